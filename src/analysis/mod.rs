@@ -1,0 +1,3 @@
+//! Summaries, advice and verdicts. Nothing here does any I/O.
+
+pub mod summary;

@@ -1,0 +1,74 @@
+//! From rounds to one figure for each case.
+
+use std::collections::BTreeMap;
+
+use statrs::{
+    distribution::{ContinuousCDF, StudentsT},
+    statistics::Statistics,
+};
+
+use crate::{
+    case::{Case, Problem, Timing},
+    store::Row,
+    units::{GbPerS, Seconds},
+};
+
+/// Each case's figure, or the gravest problem that it had in any round.
+pub type Summary = BTreeMap<Case, Result<Figure, Problem>>;
+
+#[derive(Clone, Debug)]
+pub struct Figure {
+    /// Each round's time, by round.
+    pub rounds: BTreeMap<u32, Seconds>,
+    /// The geometric mean of the rounds.
+    pub seconds: Seconds,
+    /// The 95% interval of `seconds` within this run. One round has none.
+    pub interval: Option<(Seconds, Seconds)>,
+    /// CPU time over wall time.
+    pub cores: f64,
+}
+
+impl Figure {
+    fn of(rounds: &[(u32, &Timing)]) -> Self {
+        let logs: Vec<f64> = rounds.iter().map(|(_, timing)| timing.seconds.0.ln()).collect();
+        let count = logs.len() as f64;
+        let seconds = Seconds((&logs).mean().exp());
+        let interval = StudentsT::new(0.0, 1.0, count - 1.0).ok().map(|t| {
+            let factor = (t.inverse_cdf(0.975) * (&logs).std_dev() / count.sqrt()).exp();
+            (seconds / factor, seconds * factor)
+        });
+        Self {
+            rounds: rounds.iter().map(|&(round, timing)| (round, timing.seconds)).collect(),
+            seconds,
+            interval,
+            cores: rounds.iter().map(|(_, timing)| timing.cpu.0 / timing.seconds.0).mean(),
+        }
+    }
+
+    pub fn bandwidth(&self, case: Case) -> Option<GbPerS> {
+        Some(case.payload()?.per(self.seconds))
+    }
+
+    /// Low, then high.
+    pub fn bandwidth_interval(&self, case: Case) -> Option<(GbPerS, GbPerS)> {
+        let (payload, (fastest, slowest)) = (case.payload()?, self.interval?);
+        Some((payload.per(slowest), payload.per(fastest)))
+    }
+}
+
+pub fn summarise(rows: &[Row]) -> Summary {
+    let mut by_case = BTreeMap::<Case, Vec<&Row>>::new();
+    for row in rows {
+        by_case.entry(row.case).or_default().push(row);
+    }
+    by_case.into_iter().map(|(case, rows)| (case, summarise_case(&rows))).collect()
+}
+
+/// A finding in any round voids the case. A limit met in some rounds only costs those rounds.
+fn summarise_case(rows: &[&Row]) -> Result<Figure, Problem> {
+    let timed: Vec<_> = rows.iter().filter_map(|row| Some((row.round, row.outcome.as_ref().ok()?))).collect();
+    match rows.iter().filter_map(|row| row.outcome.as_ref().err()).min_by_key(|problem| problem.kind) {
+        Some(problem) if problem.kind.is_finding() || timed.is_empty() => Err(problem.clone()),
+        _ => Ok(Figure::of(&timed)),
+    }
+}

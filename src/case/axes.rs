@@ -1,0 +1,74 @@
+//! The four axes of a series. Their names are the same in ids, files, filters and messages.
+
+use anyhow::{Result, anyhow};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// An enum whose values people type.
+pub trait Named: Copy + strum::VariantArray + Into<&'static str> {
+    const KIND: &str;
+
+    fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Reads a name in any letter case, as OpenCL spells it too (`CL_MEM_USE_HOST_PTR`).
+    fn parse(text: &str) -> Result<Self> {
+        let find = |name: &str| Self::VARIANTS.iter().copied().find(|value| value.name() == name);
+        if let Some(value) = find(text) {
+            return Ok(value);
+        }
+        let typed = text.trim().to_lowercase().replace(['_', ' '], "-");
+        let typed = typed.trim_start_matches("cl-mem-");
+        find(typed).ok_or_else(|| {
+            let names = || Self::VARIANTS.iter().map(|value| value.name());
+            let hint = names()
+                .map(|name| (strsim::jaro_winkler(typed, name), name))
+                .filter(|&(likeness, _)| likeness > 0.7)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(String::new(), |(_, name)| format!(" Did you mean `{name}`?"));
+            anyhow!("{text:?} is no {}.{hint} The choices are {}", Self::KIND, names().join(", "))
+        })
+    }
+}
+
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident, $kind:literal { $($values:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $type { $($values)* }
+
+        impl Named for $type {
+            const KIND: &str = $kind;
+        }
+    };
+}
+pub(super) use named;
+
+named! {
+    /// What moves.
+    Job, "job" { Upload, Download, RoundTrip, Duplex, OnDevice, CrossDevice, MapCall, Host }
+}
+
+named! {
+    /// How it moves. Simpler methods come first.
+    Method, "method" {
+        ReadWrite, Map, Copy, Create, SvmCoarse, SvmFine, ImportHost, ImportDmaBuf, MapParallel, Staged, Kernel, Fill,
+        Rect, ImageReadWrite, ImageMap, ImageCopy, Memcpy,
+    }
+}
+
+named! {
+    /// The host-pointer flag that the buffer is created with. Simpler flags come first.
+    Flag, "flag" { None, AllocHostPtr, CopyHostPtr, UseHostPtr }
+}
+
+named! {
+    /// What the clock covers: a preset of [`Options`](super::Options).
+    Variant, "variant" {
+        Plain, EndToEnd, InPlace, Fresh, Pinned, Blocking, Async, OutOfOrder, MapKeep, Hinted, Misaligned, Hot, Profiled,
+    }
+}

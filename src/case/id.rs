@@ -1,0 +1,86 @@
+//! Series and cases, and their ids: `upload/map/none/plain` and `upload/map/none/plain/4KiB`.
+
+use std::{fmt, str::FromStr};
+
+use anyhow::{Context, Error, Result};
+use itertools::Itertools;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
+use super::{Flag, Job, Method, Named, Variant, parse_size};
+use crate::units::Bytes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct Series {
+    pub job: Job,
+    pub method: Method,
+    pub flag: Flag,
+    pub variant: Variant,
+}
+
+impl Series {
+    /// `memcpy` between two arrays: the control, and the scale for unified memory.
+    pub const CONTROL: Self = Self::new(Job::Host, Method::Memcpy, Flag::None, Variant::Plain);
+
+    pub const fn new(job: Job, method: Method, flag: Flag, variant: Variant) -> Self {
+        Self { job, method, flag, variant }
+    }
+
+    pub const fn at(self, size: Bytes) -> Case {
+        Case { series: self, size }
+    }
+}
+
+impl fmt::Display for Series {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format!("{}/{}/{}/{}", self.job, self.method, self.flag, self.variant))
+    }
+}
+
+impl FromStr for Series {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        let (job, method, flag, variant) =
+            id.split('/').collect_tuple().with_context(|| format!("{id:?} is not job/method/flag/variant"))?;
+        Ok(Self::new(Job::parse(job)?, Method::parse(method)?, Flag::parse(flag)?, Variant::parse(variant)?))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
+pub struct Case {
+    pub series: Series,
+    pub size: Bytes,
+}
+
+impl Case {
+    /// The bytes that a bandwidth counts. A bare map moves none, and a duplex transfer has two payloads.
+    pub fn payload(self) -> Option<Bytes> {
+        match self.series.job {
+            Job::MapCall => None,
+            Job::Duplex => Some(self.size * 2),
+            _ => Some(self.size),
+        }
+    }
+
+    /// The last part of the id.
+    pub fn size_id(self) -> String {
+        let (count, unit) = self.size.exact();
+        format!("{count}{unit}")
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format!("{}/{}", self.series, self.size_id()))
+    }
+}
+
+impl FromStr for Case {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        let (series, size) =
+            id.rsplit_once('/').with_context(|| format!("{id:?} is not job/method/flag/variant/size"))?;
+        Ok(series.parse::<Series>()?.at(parse_size(size)?))
+    }
+}

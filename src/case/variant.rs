@@ -1,0 +1,67 @@
+//! Variants as presets of one set of options.
+
+use super::Variant;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// The clock covers a kernel that reads or writes every byte.
+    pub whole_kernel: bool,
+    /// The host computes or reads each byte wherever the method lets it, instead of having an array.
+    pub in_place: bool,
+    /// The clock covers creating and releasing the buffer.
+    pub fresh: bool,
+    pub array: Array,
+    /// Reads and writes are blocking calls.
+    pub blocking: bool,
+    /// Several transfers are in flight at once.
+    pub overlapped: bool,
+    pub queue: QueueMode,
+    /// Maps for writing keep the old contents (`CL_MAP_WRITE`).
+    pub map_keeps: bool,
+    /// Buffers declare who reads and who writes them.
+    pub hinted: bool,
+}
+
+/// Where the caller's array lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Array {
+    /// Page-aligned ordinary memory that is in no cache, like a camera frame.
+    #[default]
+    Cold,
+    /// As `Cold`, but 4 bytes past the start of a page.
+    Misaligned,
+    /// The same array every time, written just before.
+    Hot,
+    /// As `Cold`, but inside a mapped `alloc-host-ptr` buffer.
+    Pinned,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum QueueMode {
+    #[default]
+    InOrder,
+    OutOfOrder,
+    Profiling,
+}
+
+impl Variant {
+    pub fn options(self) -> Options {
+        let plain = Options::default();
+        let end_to_end = Options { whole_kernel: true, ..plain };
+        match self {
+            Self::Plain => plain,
+            Self::EndToEnd => end_to_end,
+            Self::InPlace => Options { in_place: true, ..end_to_end },
+            Self::Fresh => Options { fresh: true, ..end_to_end },
+            Self::Pinned => Options { array: Array::Pinned, ..plain },
+            Self::Blocking => Options { blocking: true, ..plain },
+            Self::Async => Options { overlapped: true, ..plain },
+            Self::OutOfOrder => Options { overlapped: true, queue: QueueMode::OutOfOrder, ..plain },
+            Self::MapKeep => Options { map_keeps: true, ..plain },
+            Self::Hinted => Options { hinted: true, ..plain },
+            Self::Misaligned => Options { array: Array::Misaligned, ..plain },
+            Self::Hot => Options { array: Array::Hot, ..plain },
+            Self::Profiled => Options { queue: QueueMode::Profiling, ..plain },
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The parent's end of one worker process.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, ChildStdin, Command, Stdio},
+    sync::{
+        Arc, Mutex,
+        mpsc::{self, Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use wait_timeout::ChildExt;
+
+use crate::{
+    case::{Problem, ProblemKind},
+    protocol::{self, Message, Reply, Request, Settings},
+};
+
+/// How long a worker may take to go once it has been told to.
+const GRACE: Duration = Duration::from_secs(2);
+/// A connection to a board, or an emulator, may be slow to start whatever the cases' time-out is.
+const GREETING: Duration = Duration::from_secs(60);
+
+/// How to start workers.
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    /// The program and its arguments, to which `worker` is added.
+    pub command: Vec<String>,
+    pub settings: Settings,
+    /// For each answer.
+    pub timeout: Duration,
+}
+
+impl Launcher {
+    /// Starts a worker, which has not touched a driver yet. An error here is never the driver's fault.
+    pub fn start(&self) -> Result<Link> {
+        let (program, arguments) = self.command.split_first().context("the worker command is empty")?;
+        let command = shell_words::join(&self.command);
+        let mut child = Command::new(program)
+            .args(arguments)
+            .arg("worker")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start the worker `{command}`"))?;
+        let (output, errors) = child.stdout.take().zip(child.stderr.take()).context("the worker has no pipes")?;
+
+        let (sender, replies) = mpsc::channel();
+        thread::spawn(move || protocol::messages(BufReader::new(output)).try_for_each(|message| sender.send(message)));
+        let last_words = Arc::<Mutex<String>>::default();
+        let (latest, (listening, silence)) = (last_words.clone(), mpsc::channel());
+        thread::spawn(move || {
+            let _listening = listening;
+            for line in BufReader::new(errors).split(b'\n').map_while(Result::ok) {
+                if let (Ok(mut latest), false) = (latest.lock(), line.trim_ascii().is_empty()) {
+                    *latest = String::from_utf8_lossy(line.trim_ascii()).chars().take(300).collect();
+                }
+            }
+        });
+
+        let mut link = Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout };
+        let theirs: String = match link.receive(GREETING.max(self.timeout)) {
+            Ok(version) => version,
+            Err(problem) => bail!("`{command} worker` did not answer: {}", problem.note),
+        };
+        let ours = protocol::version();
+        ensure!(
+            theirs == ours,
+            "the worker `{command}` is clbandwidth {theirs}, and this is {ours}: put the same version on both"
+        );
+        link.ask::<()>(&Request::Start(self.settings.clone())).map_err(|problem| anyhow::anyhow!(problem.note))?;
+        Ok(link)
+    }
+}
+
+pub struct Link {
+    child: Child,
+    input: Option<ChildStdin>,
+    replies: Receiver<Message>,
+    /// The last line that the worker or its driver printed.
+    last_words: Arc<Mutex<String>>,
+    /// Disconnects when nothing more will be printed.
+    silence: Receiver<()>,
+    timeout: Duration,
+}
+
+impl Link {
+    /// After a `Crashed` or a `Timeout`, the worker is gone.
+    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Reply<T> {
+        if let Some(input) = &mut self.input {
+            // A worker that cannot be written to has ended, and `receive` says how.
+            let _ = protocol::send(input, request);
+        }
+        self.receive::<Reply<T>>(self.timeout)?
+    }
+
+    fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Reply<T> {
+        match self.replies.recv_timeout(timeout) {
+            Ok(message) => message
+                .decode()
+                .map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
+            Err(RecvTimeoutError::Timeout) => {
+                self.end();
+                Err(ProblemKind::Timeout
+                    .because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
+            }
+            Err(RecvTimeoutError::Disconnected) => Err(self.post_mortem()),
+        }
+    }
+
+    fn post_mortem(&mut self) -> Problem {
+        let how = self.end();
+        let _ = self.silence.recv_timeout(GRACE);
+        let words = self.last_words.lock().map(|words| words.clone()).unwrap_or_default();
+        let words = if words.is_empty() { words } else { format!(" after printing \"{words}\"") };
+        ProblemKind::Crashed.because(format!("the worker ended ({how}){words}"))
+    }
+
+    /// The end of its input ends a worker, wherever it runs and whatever its driver is doing.
+    fn end(&mut self) -> String {
+        self.input = None;
+        match self.child.wait_timeout(GRACE) {
+            Ok(Some(status)) => status.to_string(),
+            _ => {
+                let _ = self.child.kill();
+                // A process stuck in a kernel driver cannot be reaped, and is not waited for.
+                let _ = self.child.wait_timeout(GRACE);
+                "killed".into()
+            }
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

@@ -1,0 +1,90 @@
+//! What a worker and its parent say to each other: one JSON message to a line.
+
+use std::io::{self, BufRead, Write};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    case::{Case, Problem},
+    units::{Bytes, Seconds},
+};
+
+/// Both ends must be the same build of the protocol and of the method.
+pub fn version() -> String {
+    format!("{} (method revision {})", env!("CARGO_PKG_VERSION"), crate::case::METHOD_REVISION)
+}
+
+/// A worker's first message. It takes no settings from anywhere else.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// Set before any driver loads.
+    pub env: Vec<(String, String)>,
+    pub driver: Option<String>,
+    pub cpus: Option<String>,
+    pub max_memory: Option<Bytes>,
+}
+
+/// Where a device is among those that a worker's driver lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Address {
+    pub platform: usize,
+    pub device: usize,
+}
+
+/// Each request is answered with a `Result<T, Problem>`.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// `T` is `()`.
+    Start(Settings),
+    /// Gets a device ready to be timed. `T` is [`Setup`](crate::setup::Setup).
+    Open(Address),
+    /// `T` is [`Samples`].
+    Time(Case, Effort),
+}
+
+pub type Reply<T> = Result<T, Problem>;
+
+/// How long to time a case: `transfers` times, and on until `fill` has passed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Effort {
+    pub transfers: u64,
+    pub fill: Seconds,
+    /// Whether to check every byte afterwards. Each transfer's first and last byte are always checked.
+    pub check: bool,
+}
+
+/// The times of single transfers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Samples {
+    pub wall: Vec<Seconds>,
+    /// For all of `wall` together.
+    pub cpu: Seconds,
+    /// Only for the transfers whose events had believable times.
+    pub device: Vec<Seconds>,
+}
+
+/// Tells messages from whatever a login script or a driver prints on the same stream.
+const MARK: &str = "@clbandwidth ";
+
+pub fn send(stream: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    stream.write_all(format!("{MARK}{}\n", serde_json::to_string(message)?).as_bytes())?;
+    stream.flush()
+}
+
+/// The messages on a stream, still to be decoded. A line that the stream's end cut short is none.
+pub fn messages(mut stream: impl BufRead) -> impl Iterator<Item = Message> {
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        stream.read_until(b'\n', &mut line).ok()?;
+        line.ends_with(b"\n").then_some(line)
+    })
+    .filter_map(|line| Some(Message(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned())))
+}
+
+pub struct Message(String);
+
+impl Message {
+    pub fn decode<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(&self.0)
+    }
+}

@@ -1,0 +1,29 @@
+//! Driver errors in words: the call, the error's name and a remedy.
+
+use opencl3::error_codes::{
+    CL_DEVICE_NOT_AVAILABLE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
+    DLOPEN_FUNCTION_NOT_AVAILABLE,
+};
+
+use crate::{case::ProblemKind, protocol::Reply};
+
+/// The result of an OpenCL call.
+pub trait Call<T> {
+    /// Names the call, should it have failed.
+    fn called(self, name: &str) -> Reply<T>;
+}
+
+impl<T, E: Into<ClError>> Call<T> for Result<T, E> {
+    fn called(self, name: &str) -> Reply<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            let remedy = match error.0 {
+                CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES => "try smaller --sizes or a lower --max-memory, and close other programs that use the device",
+                CL_OUT_OF_HOST_MEMORY | CL_DEVICE_NOT_AVAILABLE => "check that memory is free, that the GPU's kernel driver matches the library, and that you have permission to open the device (the `video` or `render` group)",
+                DLOPEN_FUNCTION_NOT_AVAILABLE => "the OpenCL library lacks this function: install a newer loader or driver",
+                _ => "run `clbandwidth check`, and look in the kernel's log (dmesg)",
+            };
+            ProblemKind::Failed.because(format!("{name} returned {error} ({}); {remedy}", error.0))
+        })
+    }
+}

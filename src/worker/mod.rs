@@ -1,0 +1,53 @@
+//! The only code that loads a driver or looks at the machine, in a process of its own. All `unsafe` lives here.
+
+mod cl;
+mod driver;
+mod process;
+
+use std::io;
+
+use serde::Serialize;
+
+use crate::{
+    case::ProblemKind,
+    protocol::{self, Reply, Request, Settings},
+};
+
+/// Answers requests until its input ends.
+pub fn serve() -> io::Result<()> {
+    let mut output = process::take_stdout()?;
+    protocol::send(&mut output, &protocol::version())?;
+    let mut worker = Worker::default();
+    for message in process::requests() {
+        let request = message.decode()?;
+        protocol::send(&mut output, &worker.answer(request))?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Worker {
+    settings: Settings,
+}
+
+impl Worker {
+    fn answer(&mut self, request: Request) -> Reply<serde_json::Value> {
+        match request {
+            Request::Start(settings) => encode(self.start(settings)?),
+            Request::Open(address) => encode(driver::describe(driver::open(&self.settings, address)?)?),
+            Request::Time(..) => Err(ProblemKind::Failed.because("no device is open")),
+        }
+    }
+
+    fn start(&mut self, settings: Settings) -> Reply<()> {
+        for (name, value) in &settings.env {
+            process::set_env(name, value);
+        }
+        self.settings = settings;
+        Ok(())
+    }
+}
+
+fn encode(answer: impl Serialize) -> Reply<serde_json::Value> {
+    serde_json::to_value(answer).map_err(|error| ProblemKind::Failed.because(error.to_string()))
+}
