@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{case::Case, setup::Setup};
 
 pub const FORMAT_VERSION: u32 = 1;
-const FILE: &str = "environment.json";
+pub(super) const FILE: &str = "environment.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Environment {

@@ -22,12 +22,17 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn open(folder: &Path) -> Result<Self> {
+    /// `path` is the run's folder, or the file with its rounds.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (folder, rounds) = match path.parent() {
+            Some(parent) if path.is_file() => (&*Path::new(".").join(parent), path.to_owned()),
+            _ => (path, path.join(rounds::FILE)),
+        };
         Ok(Self {
             name: folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             folder: folder.to_owned(),
             environment: Environment::read(folder)?,
-            rows: rounds::read(&folder.join(rounds::FILE))?,
+            rows: rounds::read(&rounds)?,
         })
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn line(row: &Row) -> Result<Vec<u8>> {
         worst_seconds: timing.map(|t| t.worst),
         cpu_seconds: timing.map(|t| t.cpu),
         device_seconds: timing.and_then(|t| t.device),
-        note: row.outcome.as_ref().err().map_or(String::new(), |problem| crate::text::printable(&problem.note)),
+        note: row.outcome.as_ref().err().map_or(String::new(), |problem| crate::text::cell(&problem.note)),
     })?;
     Ok(writer.into_inner()?)
 }
