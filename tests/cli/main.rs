@@ -1,0 +1,3 @@
+//! Tests that drive the real binary on a real driver (docs/testing.md).
+
+mod support;

@@ -1,0 +1,184 @@
+//! What all the tests share: a scratch folder, the binary, the drivers and a run's files.
+#![allow(dead_code)]
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde::{Deserialize, de::DeserializeOwned};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_clbandwidth");
+pub const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
+
+/// The library in tests/driver. Cargo builds it beside the test binary, as a dev-dependency.
+pub fn test_driver() -> PathBuf {
+    let path = env::current_exe().unwrap().with_file_name("libclbandwidth_test_driver.so");
+    assert!(path.exists(), "{} has not been built", path.display());
+    path
+}
+
+/// An `--out` folder that is deleted after the test.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// A program to be run in this folder, with none of the user's settings. `arguments` are shell words.
+    pub fn program(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        for (name, _) in env::vars_os() {
+            if ["CLBANDWIDTH_", "TEST_DRIVER"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command.current_dir(self.path()).args(shell_words::split(arguments).unwrap());
+        command
+    }
+
+    /// `clbandwidth ARGUMENTS`, with whatever drivers the machine has.
+    pub fn command(&self, arguments: &str) -> Command {
+        self.program(BINARY, arguments)
+    }
+
+    /// `clbandwidth ARGUMENTS` on real PoCL.
+    pub fn on_pocl(&self, arguments: &str) -> Command {
+        let mut command = self.command(arguments);
+        command.args(["--driver", POCL_ICD]);
+        command
+    }
+
+    /// `clbandwidth ARGUMENTS` on the test driver, which follows `rules`.
+    pub fn on_test_driver(&self, rules: &str, arguments: &str) -> Command {
+        let mut command = self.command(arguments);
+        command.arg("--driver").arg(test_driver()).env("TEST_DRIVER", rules);
+        command
+    }
+
+    /// A copy of the test driver under another name, which follows `rules` whatever the environment.
+    pub fn install_driver(&self, name: &str, rules: &str) -> PathBuf {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::copy(test_driver(), &path).unwrap();
+        fs::write(path.with_added_extension("rules"), rules).unwrap();
+        path
+    }
+
+    /// The folders of all runs, by name.
+    pub fn runs(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path().join("results")).into_iter().flatten();
+        let mut runs: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+        runs.sort();
+        runs
+    }
+
+    /// The folder of the only run.
+    #[track_caller]
+    pub fn run(&self) -> PathBuf {
+        let [run] = self.runs().try_into().expect("exactly one run");
+        run
+    }
+
+    /// The only run's `rounds.csv`.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<Row> {
+        read_csv(&self.run().join("rounds.csv"))
+    }
+
+    /// The only run's `summary.csv`.
+    #[track_caller]
+    pub fn summary(&self) -> Vec<Row> {
+        read_csv(&self.run().join("summary.csv"))
+    }
+
+    /// The only run's `environment.json`.
+    #[track_caller]
+    pub fn environment(&self) -> serde_json::Value {
+        serde_json::from_slice(&fs::read(self.run().join("environment.json")).unwrap()).unwrap()
+    }
+}
+
+/// A row of `rounds.csv` or `summary.csv`, read without the product's help. A column that the file lacks is `None`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Row {
+    pub round: Option<u32>,
+    pub job: String,
+    pub method: String,
+    pub flag: String,
+    pub variant: String,
+    pub bytes: u64,
+    pub status: String,
+    pub seconds: Option<f64>,
+    pub worst_seconds: Option<f64>,
+    pub device_seconds: Option<f64>,
+    pub gb_per_s: Option<f64>,
+    pub note: String,
+}
+
+impl Row {
+    pub fn series(&self) -> String {
+        format!("{}/{}/{}/{}", self.job, self.method, self.flag, self.variant)
+    }
+}
+
+#[track_caller]
+pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Vec<T> {
+    let mut reader = csv::Reader::from_path(path).unwrap();
+    reader.deserialize().collect::<Result<_, _>>().unwrap()
+}
+
+/// What a finished command printed.
+#[derive(Debug)]
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Printed {
+    /// Checks that standard output or standard error holds `text`.
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.all().contains(text), "{text:?} is not in:\n{}", self.all());
+        self
+    }
+
+    pub fn all(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    /// Standard output, which must be JSON and nothing else.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{}", self.stdout))
+    }
+}
+
+impl From<&Output> for Printed {
+    fn from(output: &Output) -> Self {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+pub trait Exits {
+    /// Runs the command to its end, and checks its exit code.
+    fn exits(&mut self, code: i32) -> Printed;
+}
+
+impl Exits for Command {
+    #[track_caller]
+    fn exits(&mut self, code: i32) -> Printed {
+        let output = self.output().unwrap();
+        let printed = Printed::from(&output);
+        assert_eq!(output.status.code(), Some(code), "{self:?} printed:\n{}", printed.all());
+        printed
+    }
+}

@@ -1,0 +1,69 @@
+//! `cl_arm_import_memory`, revision 12, for host memory and dma-bufs.
+
+use opencl_sys::*;
+
+use crate::bytes::{Place, line};
+use crate::call::{Call, Outcome, forbid, properties, require};
+use crate::dma_heap::DmaBuf;
+use crate::identity;
+use crate::memory::{Form, Memory};
+use crate::objects::{Handle, Object, get};
+use crate::rules::Effect;
+
+const FLAGS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR | HOST_HINTS;
+const HOST_HINTS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+const CACHE_LINE: usize = 64;
+
+/// Not exported: like any extension function, it is looked up through the platform.
+pub unsafe extern "C" fn import_memory(
+    context: Handle,
+    flags: cl_mem_flags,
+    pairs: *const isize,
+    memory: Handle,
+    size: usize,
+    status: Option<&mut cl_int>,
+) -> Handle {
+    Call::sized("clImportMemoryARM", size).create(status, |call| {
+        let context = get(context)?;
+        require(flags & !FLAGS == 0 && !memory.is_null(), CL_INVALID_VALUE)?;
+        require(size > 0, CL_INVALID_BUFFER_SIZE)?;
+        // Drivers from before the consistency property refuse it, and always keep consistency.
+        let recent = identity::current().is_opencl_2();
+        let (mut source, mut consistent) = (CL_IMPORT_TYPE_HOST_ARM, None);
+        for pair in properties(pairs) {
+            match pair {
+                (CL_IMPORT_TYPE_ARM, value) => source = value,
+                (CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM, value @ (0 | 1)) if recent => {
+                    consistent = Some(value == 1)
+                }
+                _ => return Err(CL_INVALID_PROPERTY),
+            }
+        }
+        let (mut device, host, form) = match source {
+            CL_IMPORT_TYPE_HOST_ARM if consistent.is_none() => {
+                check_host(memory as usize, size)?;
+                (Place::host(memory), Some(Place::host(memory)), Form::ImportedHost)
+            }
+            CL_IMPORT_TYPE_DMA_BUF_ARM => {
+                let buffer = DmaBuf::open(*memory.cast()).ok_or(CL_INVALID_VALUE)?;
+                require(size <= buffer.size, CL_INVALID_BUFFER_SIZE)?;
+                let consistent = consistent.unwrap_or(!recent);
+                (buffer.device.clone(), None, Form::ImportedDmaBuf { buffer, consistent })
+            }
+            _ => return Err(CL_INVALID_PROPERTY),
+        };
+        if call.has(Effect::Lose) {
+            device = Place::allocate(size)?;
+        }
+        let memory = Memory::new(context, flags & !HOST_HINTS, line(size), (device, host), form)?;
+        Ok(Object::new(memory).publish())
+    })
+}
+
+unsafe fn check_host(address: usize, size: usize) -> Outcome {
+    // The device plays one without coherent caches.
+    forbid(!address.is_multiple_of(CACHE_LINE), "an import that is not aligned to a cache line")?;
+    let slack = address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+    let mapped = libc::msync((address - slack) as Handle, size + slack, libc::MS_ASYNC) == 0;
+    forbid(!mapped, "an import of pages that are not mapped")
+}
