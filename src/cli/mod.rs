@@ -2,6 +2,7 @@
 
 mod exit;
 mod options;
+mod report;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make the plots and the page of stored runs
+    Report(report::Options),
     /// Answer requests on standard input (what `--worker` starts)
     #[command(hide = true)]
     Worker,
@@ -31,8 +34,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<Exit> {
-    let _out = cli.out.folder();
+    let out = cli.out.folder();
     match cli.command {
+        Command::Report(options) => report::main(&out, options),
         Command::Worker => Ok(crate::worker::serve().map(|()| Exit::Clean)?),
     }
 }
