@@ -36,6 +36,12 @@ pub struct Address {
 pub enum Request {
     /// `T` is `()`.
     Start(Settings),
+    /// Looks for drivers without loading any. `T` is [`Search`].
+    Search,
+    /// Loads the driver that the settings name. `T` is [`Listing`].
+    List,
+    /// Reads clocks and temperatures as they are now. `T` is [`Machine`](crate::setup::Machine).
+    Machine,
     /// Gets a device ready to be timed. `T` is [`Setup`](crate::setup::Setup).
     Open(Address),
     /// `T` is [`Samples`].
@@ -43,6 +49,33 @@ pub enum Request {
 }
 
 pub type Reply<T> = Result<T, Problem>;
+
+/// Where drivers may be.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Search {
+    /// Values for [`Settings::driver`], the likeliest first.
+    pub drivers: Vec<String>,
+    /// The folders that were searched for `.icd` files.
+    pub folders: Vec<String>,
+    /// Whether the user has ruled out all other drivers.
+    pub exclusive: bool,
+    /// What keeps this machine's GPU out of reach.
+    pub obstacles: Vec<String>,
+}
+
+/// What one driver offers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    /// The file that answers OpenCL calls.
+    pub library: String,
+    pub platforms: Vec<Platform>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Platform {
+    pub name: String,
+    pub devices: Reply<Vec<Reply<crate::setup::Device>>>,
+}
 
 /// How long to time a case: `transfers` times, and on until `fill` has passed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

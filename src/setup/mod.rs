@@ -1,10 +1,11 @@
 //! What a run was measured on: plain descriptions, which a worker fills in.
 
 mod device;
+mod differences;
 mod machine;
 
 pub use device::{Device, DeviceKind};
-pub use machine::Machine;
+pub use machine::{Celsius, Clock, ClockKind, Machine, Megahertz};
 use serde::{Deserialize, Serialize};
 
 use crate::units::Bytes;

@@ -2,6 +2,7 @@
 
 mod cl;
 mod driver;
+mod machine;
 mod process;
 
 use std::io;
@@ -34,6 +35,9 @@ impl Worker {
     fn answer(&mut self, request: Request) -> Reply<serde_json::Value> {
         match request {
             Request::Start(settings) => encode(self.start(settings)?),
+            Request::Search => encode(driver::search(&self.settings)),
+            Request::List => encode(driver::list(&self.settings)?),
+            Request::Machine => encode(machine::describe()),
             Request::Open(address) => encode(driver::describe(driver::open(&self.settings, address)?)?),
             Request::Time(..) => Err(ProblemKind::Failed.because("no device is open")),
         }
@@ -43,6 +47,7 @@ impl Worker {
         for (name, value) in &settings.env {
             process::set_env(name, value);
         }
+        machine::pin(settings.cpus.as_deref())?;
         self.settings = settings;
         Ok(())
     }

@@ -1,0 +1,73 @@
+//! The CPU's model, and which of its cores are the big ones.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::sysfs::Node;
+
+pub type Cores = BTreeSet<usize>;
+
+const ARM: &str = "0x41";
+/// Arm's in-order designs, by the part number in `/proc/cpuinfo`.
+const LITTLE: [(&str, &str); 6] =
+    [("0xc07", "A7"), ("0xd03", "A53"), ("0xd04", "A35"), ("0xd05", "A55"), ("0xd46", "A510"), ("0xd80", "A520")];
+#[rustfmt::skip]
+const BIG: [(&str, &str); 18] = [
+    ("0xc0e", "A17"), ("0xc0f", "A15"), ("0xd07", "A57"), ("0xd08", "A72"), ("0xd09", "A73"), ("0xd0a", "A75"),
+    ("0xd0b", "A76"), ("0xd0d", "A77"), ("0xd41", "A78"), ("0xd44", "X1"), ("0xd47", "A710"), ("0xd48", "X2"),
+    ("0xd4b", "A78C"), ("0xd4d", "A715"), ("0xd4e", "X3"), ("0xd81", "A720"), ("0xd82", "X4"), ("0xd87", "A725"),
+];
+
+/// Who designed an Arm core, and which design it is.
+#[derive(Default)]
+struct Design {
+    implementer: String,
+    part: String,
+}
+
+impl Design {
+    fn among(&self, table: &[(&str, &str)]) -> Option<String> {
+        let (_, name) = table.iter().find(|(part, _)| self.implementer == ARM && self.part == *part)?;
+        Some(format!("Cortex-{name}"))
+    }
+
+    fn name(&self) -> String {
+        let known = self.among(&LITTLE).or_else(|| self.among(&BIG));
+        known.unwrap_or_else(|| format!("implementer {} part {}", self.implementer, self.part))
+    }
+}
+
+/// Empty on anything but Arm.
+fn designs(root: &Node) -> BTreeMap<usize, Design> {
+    let (mut designs, mut core) = (BTreeMap::<usize, Design>::new(), 0);
+    for (key, value) in root.at("proc/cpuinfo").fields() {
+        match key.as_str() {
+            "processor" => core = value.parse().unwrap_or(core),
+            "CPU implementer" => designs.entry(core).or_default().implementer = value,
+            "CPU part" => designs.entry(core).or_default().part = value,
+            _ => {}
+        }
+    }
+    designs
+}
+
+/// `Cortex-A55 + Cortex-A76`. Counts are left out, as cores come and go.
+pub fn model(root: &Node) -> Option<String> {
+    let names = designs(root).values().map(Design::name).unique().join(" + ");
+    if names.is_empty() { root.at("proc/cpuinfo").field("model name") } else { Some(names) }
+}
+
+/// The big ones among `allowed`, which is all of them where they are alike.
+pub fn big_cores(root: &Node, allowed: &Cores) -> Cores {
+    let capacity = |core: &usize| root.at(&format!("sys/devices/system/cpu/cpu{core}/cpu_capacity")).number::<u64>();
+    let designs = designs(root);
+    let best = allowed.iter().filter_map(capacity).max();
+    let big: Cores = (allowed.iter().copied())
+        // Clusters of one design are binned a few percent apart, and a phone's middle cores reach three quarters.
+        .filter(|core| capacity(core).zip(best).is_none_or(|(capacity, best)| 3 * capacity >= 2 * best))
+        // Older kernels give no capacities, or the same one for all.
+        .filter(|core| designs.get(core).and_then(|design| design.among(&LITTLE)).is_none())
+        .collect();
+    if big.is_empty() { allowed.clone() } else { big }
+}
