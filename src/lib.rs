@@ -11,6 +11,8 @@ pub mod protocol;
 pub mod report;
 pub mod setup;
 pub mod store;
+#[cfg(test)]
+mod testing;
 pub mod text;
 pub mod units;
 pub mod worker;

@@ -6,6 +6,8 @@ mod outcome;
 mod selection;
 mod size;
 mod suite;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 pub use axes::{Flag, Job, Method, Named, Variant};

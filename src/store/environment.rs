@@ -1,15 +1,17 @@
 //! `environment.json`: everything about a run but its figures.
 
-use std::{fs, io::Write, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{case::Case, setup::Setup};
+use super::file;
+use crate::{case::Case, setup::Setup, units::Bytes};
 
 pub const FORMAT_VERSION: u32 = 1;
 pub(super) const FILE: &str = "environment.json";
+const LARGEST_FILE: Bytes = Bytes::mib(16);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Environment {
@@ -35,20 +37,28 @@ pub struct Environment {
 impl Environment {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+        ensure!(path.exists(), "{} is missing: a run is its whole folder, so keep the files together", path.display());
+        let read = || Self::parse(&file::read(&path, LARGEST_FILE)?);
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Replaces the file in one step, so that a power cut leaves the old one or the new one.
+    fn parse(text: &str) -> Result<Self> {
+        // A later format may differ in every other field.
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+        let Version { format_version } = serde_json::from_str(text)?;
+        ensure!(
+            format_version <= FORMAT_VERSION,
+            "it has format {format_version}, and this clbandwidth reads up to format {FORMAT_VERSION}: update clbandwidth"
+        );
+        Ok(serde_json::from_str(text)?)
+    }
+
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
-        let (draft, path) = (folder.join("environment.json.new"), folder.join(FILE));
-        let write = || {
-            let mut file = fs::File::create(&draft)?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
-            file.sync_all()?;
-            fs::rename(&draft, &path)?;
-            fs::File::open(folder)?.sync_all()
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        let json = serde_json::to_string_pretty(self)? + "\n";
+        file::replace(folder, FILE, json.as_bytes())
+            .with_context(|| format!("cannot write {}", folder.join(FILE).display()))
     }
 }

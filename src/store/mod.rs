@@ -1,8 +1,13 @@
 //! A run on disk.
 
+mod company;
 mod environment;
+mod file;
 mod folders;
 mod rounds;
+mod sheet;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -25,14 +30,18 @@ impl Run {
     /// `path` is the run's folder, or the file with its rounds.
     pub fn open(path: &Path) -> Result<Self> {
         let (folder, rounds) = match path.parent() {
-            Some(parent) if path.is_file() => (&*Path::new(".").join(parent), path.to_owned()),
+            Some(parent) if path.is_file() => (if parent == "" { Path::new(".") } else { parent }, path.to_owned()),
             _ => (path, path.join(rounds::FILE)),
         };
-        Ok(Self {
-            name: folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            folder: folder.to_owned(),
-            environment: Environment::read(folder)?,
-            rows: rounds::read(&rounds)?,
-        })
+        let mut environment = Environment::read(folder)?;
+        let rounds::Rounds { rows, torn } = rounds::read(&rounds, &environment.cases)?;
+        environment.finished &= !torn;
+        let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { name, folder: folder.to_owned(), environment, rows })
     }
+}
+
+/// Any text as a harmless part of a file's name.
+pub fn name_part(text: &str) -> String {
+    slug::slugify(text).chars().take(48).collect()
 }

@@ -1,19 +1,36 @@
 //! `rounds.csv`: a row for each case in each round.
 
-use std::path::Path;
+use std::{
+    collections::{HashMap, HashSet},
+    ops::RangeInclusive,
+    path::Path,
+};
 
-use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, bail, ensure};
+use csv::StringRecord;
 
+use super::{
+    file,
+    sheet::{self, Sheet},
+};
 use crate::{
-    case::{Case, Flag, Job, Method, Named, Outcome, ProblemKind, Series, Timing, Variant, status},
+    case::{Case, Flag, Job, LARGEST_SIZE, Method, Named, Outcome, ProblemKind, Series, Timing, Variant, status},
+    text,
     units::{Bytes, Seconds},
 };
 
 pub(super) const FILE: &str = "rounds.csv";
-pub(super) const HEADER: &str =
-    "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,note";
+/// `note` comes last, so a line that is cut within a number always lacks a cell.
+const HEADER: &str =
+    "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,note\n";
+
 pub const MOST_ROUNDS: u32 = 1000;
+pub(super) const MOST_ROWS: usize = 2_000_000;
+pub(super) const LARGEST_FILE: Bytes = Bytes::mib(512);
+
+const TIMES: RangeInclusive<f64> = 1e-12..=1e6;
+/// The CPU's and the device's clocks may not tick at all during a short transfer.
+const COARSE_TIMES: RangeInclusive<f64> = 0.0..=1e9;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -23,56 +40,109 @@ pub struct Row {
     pub outcome: Outcome,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    round: u32,
-    job: Job,
-    method: Method,
-    flag: Flag,
-    variant: Variant,
-    bytes: Bytes,
-    status: String,
-    seconds: Option<Seconds>,
-    worst_seconds: Option<Seconds>,
-    cpu_seconds: Option<Seconds>,
-    device_seconds: Option<Seconds>,
-    note: String,
+/// The whole file.
+pub(super) fn content(rows: &[Row]) -> Result<Vec<u8>> {
+    Ok([HEADER.as_bytes(), &lines(rows)?].concat())
 }
 
-/// The row as one line of the file.
-pub(super) fn line(row: &Row) -> Result<Vec<u8>> {
-    let Series { job, method, flag, variant } = row.case.series;
-    let timing = row.outcome.as_ref().ok();
+pub(super) fn lines(rows: &[Row]) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-    writer.serialize(Record {
-        round: row.round,
-        job,
-        method,
-        flag,
-        variant,
-        bytes: row.case.size,
-        status: status(&row.outcome).into(),
-        seconds: timing.map(|t| t.seconds),
-        worst_seconds: timing.map(|t| t.worst),
-        cpu_seconds: timing.map(|t| t.cpu),
-        device_seconds: timing.and_then(|t| t.device),
-        note: row.outcome.as_ref().err().map_or(String::new(), |problem| crate::text::cell(&problem.note)),
-    })?;
+    for Row { round, case, outcome } in rows {
+        let Series { job, method, flag, variant } = case.series;
+        let times = outcome.as_ref().map_or([None; 4], |t| [Some(t.seconds), Some(t.worst), Some(t.cpu), t.device]);
+        let note = outcome.as_ref().err().map(|problem| text::cell(&problem.note));
+        writer.serialize((round, job, method, flag, variant, case.size, status(outcome), times, note))?;
+    }
     Ok(writer.into_inner()?)
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Row>> {
-    let row = |r: Record| {
-        let outcome = match r.status.as_str() {
-            "ok" => Ok(Timing {
-                seconds: r.seconds.context("no seconds")?,
-                worst: r.worst_seconds.context("no worst_seconds")?,
-                cpu: r.cpu_seconds.context("no cpu_seconds")?,
-                device: r.device_seconds,
-            }),
-            other => Err(ProblemKind::parse(other)?.because(r.note)),
-        };
-        anyhow::Ok(Row { round: r.round, case: Series::new(r.job, r.method, r.flag, r.variant).at(r.bytes), outcome })
+pub(super) struct Rounds {
+    pub rows: Vec<Row>,
+    /// Whether a line was left out because it was never written to its end.
+    pub torn: bool,
+}
+
+pub(super) fn read(path: &Path, planned: &[Case]) -> Result<Rounds> {
+    let read = || parse(&file::read(path, LARGEST_FILE)?, planned);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub(super) fn parse(text: &str, planned: &[Case]) -> Result<Rounds> {
+    let Some(sheet) = Sheet::parse(text, &["job", "method"]) else {
+        bail!("it is not a run's {FILE}, which has the header {}", HEADER.trim_end());
     };
-    csv::Reader::from_path(path)?.deserialize().map(|record| row(record?)).collect()
+    ensure!(
+        sheet.column("round")?.is_some() || sheet.column("gb_per_s")?.is_none(),
+        "this is a summary, which has no rounds. Give the run's folder or its {FILE}"
+    );
+    let layout = Layout::of(&sheet, planned)?;
+    let (mut rows, mut lines) = (Vec::new(), HashMap::new());
+    sheet.each_row(|line, record| {
+        ensure!(rows.len() < MOST_ROWS, "the limit is {MOST_ROWS} rows");
+        let row = layout.row(record)?;
+        if let Some(first) = lines.insert((row.round, row.case), line) {
+            bail!("round {} of {} is on line {first} already. Remove one of the two", row.round, row.case);
+        }
+        rows.push(row);
+        Ok(())
+    })?;
+    Ok(Rounds { rows, torn: sheet.torn })
+}
+
+/// Where each of our columns is in one file.
+struct Layout {
+    required: [usize; 10],
+    optional: [Option<usize>; 2],
+    planned_sizes: HashSet<Bytes>,
+}
+
+impl Layout {
+    fn of(sheet: &Sheet, planned: &[Case]) -> Result<Self> {
+        let mut required = [0; 10];
+        for (place, name) in required.iter_mut().zip(HEADER.split(',')) {
+            *place = sheet.required_column(name)?;
+        }
+        let optional = [sheet.column("device_seconds")?, sheet.column("note")?];
+        Ok(Self { required, optional, planned_sizes: planned.iter().map(|case| case.size).collect() })
+    }
+
+    fn row(&self, record: &StringRecord) -> Result<Row> {
+        let cell = |place: usize| record.get(place).unwrap_or_default();
+        let [round, job, method, flag, variant, bytes, status, seconds, worst, cpu] =
+            self.required.map(|place| cell(place).trim());
+        let [device, note] = self.optional.map(|place| place.map_or("", cell));
+
+        let is_round = |round| (1..=MOST_ROUNDS.into()).contains(&round);
+        let round = sheet::count(round, is_round)
+            .filter(|&round| is_round(round))
+            .with_context(|| format!("`round` is {round:?}, not a whole number from 1 to {MOST_ROUNDS}"))?;
+        let series =
+            Series::new(Job::parse(job)?, Method::parse(method)?, Flag::parse(flag)?, Variant::parse(variant)?);
+        let size = sheet::count(bytes, |size| self.planned_sizes.contains(&Bytes(size)))
+            .filter(|size| (1..=LARGEST_SIZE.0).contains(size))
+            .with_context(|| {
+                format!("`bytes` is {bytes:?}, which is no size of this run. Save it with all its digits")
+            })?;
+        let outcome = if status.eq_ignore_ascii_case("ok") {
+            let device = Some(device.trim()).filter(|device| !device.is_empty());
+            Ok(Timing {
+                seconds: time("seconds", seconds, TIMES)?,
+                worst: time("worst_seconds", worst, TIMES)?,
+                cpu: time("cpu_seconds", cpu, COARSE_TIMES)?,
+                device: device.map(|device| time("device_seconds", device, COARSE_TIMES)).transpose()?,
+            })
+        } else {
+            Err(ProblemKind::parse(status)?.because(text::from_cell(note)))
+        };
+        Ok(Row { round: round as u32, case: series.at(Bytes(size)), outcome })
+    }
+}
+
+fn time(column: &str, cell: &str, possible: RangeInclusive<f64>) -> Result<Seconds> {
+    match sheet::number(cell) {
+        Some(seconds) if possible.contains(&seconds) => Ok(Seconds(seconds)),
+        Some(0.0) => bail!("`{column}` is {cell:?}, but no transfer takes no time. Save it with all its digits"),
+        Some(_) => bail!("`{column}` is {cell:?}, which is no possible time"),
+        None => bail!("`{column}` is {cell:?}, but an `ok` row needs a number there"),
+    }
 }

@@ -1,47 +1,55 @@
 //! A run while it is being measured. Each row reaches the file as soon as it exists.
 
 use std::{
-    fs::{self, File},
-    io::{ErrorKind, Write},
+    fs::{self, File, TryLockError},
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    slice,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{Environment, Out, Row, Run, rounds};
+use super::{Environment, FORMAT_VERSION, Out, Row, Run, company, file, name_part, rounds};
 
 pub struct Writer {
     run: Run,
     rounds: File,
+    _claim: Claim,
 }
 
 impl Writer {
     /// Starts a run in a folder that nobody else has.
-    pub fn create(out: &Out, environment: Environment) -> Result<Self> {
+    pub fn create(out: &Out, mut environment: Environment) -> Result<Self> {
+        let rows = environment.cases.len() * environment.rounds as usize;
+        ensure!(
+            rows <= rounds::MOST_ROWS,
+            "that would be {rows} rows, and the limit is {}: choose fewer cases or rounds",
+            rounds::MOST_ROWS
+        );
+        environment.format_version = FORMAT_VERSION;
         let results = out.results();
         let unwritable = || format!("cannot write to {}; choose another folder with --out", results.display());
-        fs::create_dir_all(&results).with_context(unwritable)?;
-        let stem = name(&environment);
-        let mut name = stem.clone();
-        for twin in 2.. {
-            match fs::create_dir(results.join(&name)) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => name = format!("{stem}_{twin}"),
-                created => {
-                    created.with_context(unwritable)?;
-                    break;
-                }
-            }
-        }
-        let folder = results.join(&name);
-        let mut rounds = File::create_new(folder.join(rounds::FILE)).with_context(unwritable)?;
-        writeln!(rounds, "{}", rounds::HEADER).with_context(unwritable)?;
-        environment.write(&folder)?;
-        Ok(Self { run: Run { name, folder, environment, rows: Vec::new() }, rounds })
+        let (name, folder) = new_folder(&results, &name(&environment)).with_context(unwritable)?;
+        let run = Run { name, folder: folder.clone(), environment, rows: Vec::new() };
+        let started = Claim::on(&folder).and_then(|claim| Self::start(run, claim));
+        started.inspect_err(|_| drop(fs::remove_dir_all(&folder))).with_context(unwritable)
     }
 
-    /// Goes on with an interrupted run.
+    /// Goes on with an interrupted run. Its file is written anew, which mends a torn end.
     pub fn resume(run: Run) -> Result<Self> {
+        let claim = Claim::on(&run.folder)?;
+        // What was read before the claim may be out of date.
+        let run = Run::open(&run.folder)?;
+        let unwritable = format!("cannot write to {}", run.folder.display());
+        keep_if_edited(&run).and_then(|()| Self::start(run, claim)).context(unwritable)
+    }
+
+    fn start(run: Run, claim: Claim) -> Result<Self> {
+        file::replace(&run.folder, rounds::FILE, &rounds::content(&run.rows)?)?;
         let rounds = File::options().append(true).open(run.folder.join(rounds::FILE))?;
-        Ok(Self { run, rounds })
+        let mut writer = Self { run, rounds, _claim: claim };
+        writer.update(|_| ())?;
+        Ok(writer)
     }
 
     pub fn run(&self) -> &Run {
@@ -49,9 +57,10 @@ impl Writer {
     }
 
     pub fn append(&mut self, row: Row) -> Result<()> {
-        self.rounds
-            .write_all(&rounds::line(&row)?)
-            .with_context(|| format!("cannot add to {}", self.run.folder.join(rounds::FILE).display()))?;
+        let whole = self.rounds.metadata()?.len();
+        // A full disk takes part of a line, which must not run into the next.
+        let written = self.rounds.write_all(&rounds::lines(slice::from_ref(&row))?);
+        written.inspect_err(|_| drop(self.rounds.set_len(whole))).with_context(|| self.stopped())?;
         self.run.rows.push(row);
         Ok(())
     }
@@ -59,17 +68,69 @@ impl Writer {
     /// Changes the environment, and makes it and all rows so far safe from a power cut.
     pub fn update(&mut self, change: impl FnOnce(&mut Environment)) -> Result<()> {
         change(&mut self.run.environment);
-        self.rounds.sync_data()?;
+        company::look(&mut self.run.environment);
+        self.rounds.sync_data().with_context(|| self.stopped())?;
         self.run.environment.write(&self.run.folder)
     }
 
     pub fn into_run(self) -> Run {
         self.run
     }
+
+    fn stopped(&self) -> String {
+        format!(
+            "cannot add to {}. What it holds is safe, and `clbandwidth run --resume` finishes it",
+            self.run.folder.join(rounds::FILE).display()
+        )
+    }
 }
 
 fn name(environment: &Environment) -> String {
     let device = &environment.setup.device;
-    let part = |text: &str| slug::slugify(text).chars().take(48).collect::<String>();
-    format!("{}_{}_{}", environment.started.strftime("%Y%m%dT%H%M%SZ"), part(&device.name), part(&device.driver_name()))
+    let time = environment.started.strftime("%Y%m%dT%H%M%SZ");
+    format!("{time}_{}_{}", name_part(&device.name), name_part(&device.driver_name()))
+}
+
+fn new_folder(results: &Path, stem: &str) -> io::Result<(String, PathBuf)> {
+    fs::create_dir_all(results)?;
+    let (mut name, mut twins) = (stem.to_owned(), 1);
+    loop {
+        let folder = results.join(&name);
+        match fs::create_dir(&folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => twins += 1,
+            created => return created.map(|()| (name, folder)),
+        }
+        name = format!("{stem}_{twins}");
+    }
+}
+
+/// A run's folder, locked against a second writer.
+struct Claim(File);
+
+impl Claim {
+    fn on(folder: &Path) -> Result<Self> {
+        let lock = File::open(folder)?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("{} is being measured right now, by another process", folder.display());
+        }
+        Ok(Self(lock))
+    }
+}
+
+impl Drop for Claim {
+    /// Closing is not enough while a child that is just being started shares the descriptor.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+/// A file that a spreadsheet has saved may hold the user's own columns, so it is kept beside the new one.
+fn keep_if_edited(run: &Run) -> Result<()> {
+    let theirs = fs::read(run.folder.join(rounds::FILE))?;
+    let surely_whole = &run.rows[..run.rows.len().saturating_sub(1)];
+    if !theirs.starts_with(&rounds::content(surely_whole)?) {
+        let name = format!("rounds-before-resume-{}.csv", run.rows.len());
+        file::replace(&run.folder, &name, &theirs)?;
+    }
+    Ok(())
 }
