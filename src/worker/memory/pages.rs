@@ -1,0 +1,29 @@
+//! Ordinary memory.
+
+use derive_more::{Deref, DerefMut};
+use memmap2::MmapMut;
+
+use super::{Budget, Claim};
+use crate::{case::ProblemKind, protocol::Reply};
+
+/// Page-aligned and not yet touched. It asks for no huge pages, and so gets what any program's array would.
+#[derive(Deref, DerefMut)]
+pub struct Pages {
+    #[deref(forward)]
+    #[deref_mut(forward)]
+    memory: MmapMut,
+    _claim: Claim,
+}
+
+impl Pages {
+    pub fn new(budget: &Budget, size: usize) -> Reply<Self> {
+        let _claim = budget.claim(size)?;
+        let memory = MmapMut::map_anon(size).map_err(|error| ProblemKind::NoMemory.because(format!("cannot map {size} bytes: {error}")))?;
+        Ok(Self { memory, _claim })
+    }
+}
+
+pub fn page_size() -> usize {
+    // SAFETY: `sysconf` only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}

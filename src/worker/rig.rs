@@ -1,0 +1,68 @@
+//! An open device, which times one case after another.
+
+use std::cell::OnceCell;
+
+use cl3::ext::CL_DEVICE_TYPE_ALL;
+use opencl3::{device::Device as ClDevice, platform::Platform};
+
+use super::{bench::Bench, cl::Call, job, station::Station, stock::Stock, timer::Timer};
+use crate::{
+    case::{Case, Job, ProblemKind},
+    protocol::{Effort, Reply, Samples},
+    setup::Setup,
+    units::Bytes,
+};
+
+pub struct Rig {
+    stock: Stock,
+    device: ClDevice,
+    alone: Station,
+    /// A second device changes how a driver treats buffers, so only `cross-device` sees it.
+    with_peer: OnceCell<Reply<Station>>,
+    last_size: Bytes,
+}
+
+impl Rig {
+    pub fn new(device: ClDevice, setup: &Setup, max_memory: Option<Bytes>) -> Reply<Self> {
+        // The compiler takes its memory before the budget is set.
+        let alone = Station::new(&[device.id()], setup.device.kind)?;
+        let stock = Stock::new(setup.device.clone(), setup.tuning, max_memory)?;
+        Ok(Self { stock, device, alone, with_peer: OnceCell::new(), last_size: Bytes(0) })
+    }
+
+    pub fn time(&mut self, case: Case, effort: Effort) -> Reply<Samples> {
+        if std::mem::replace(&mut self.last_size, case.size) != case.size {
+            self.stock.this_size.clear();
+        }
+        match self.attempt(case, effort) {
+            Err(problem) if problem.kind == ProblemKind::NoMemory => {
+                self.stock.any_size.clear();
+                self.attempt(case, effort)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn attempt(&self, case: Case, effort: Effort) -> Reply<Samples> {
+        let station = match case.series.job {
+            Job::CrossDevice => self.with_peer.get_or_init(|| self.open_peer()).as_ref().map_err(Clone::clone)?,
+            _ => &self.alone,
+        };
+        let mut timer = Timer::new(effort);
+        let outcome = Bench::new(&self.stock, station, case).and_then(|bench| job::run(&bench, &mut timer));
+        if outcome.as_ref().is_err_and(|problem| problem.kind != ProblemKind::Unsupported) {
+            // A buffer may have been left mapped.
+            station.settle();
+            self.stock.this_size.clear();
+        }
+        outcome.map(|()| timer.into_samples())
+    }
+
+    fn open_peer(&self) -> Reply<Station> {
+        let platform = Platform::new(self.device.platform().called("clGetDeviceInfo")?);
+        let devices = platform.get_devices(CL_DEVICE_TYPE_ALL).called("clGetDeviceIDs")?;
+        let peer = devices.into_iter().find(|&other| other != self.device.id());
+        let peer = peer.ok_or_else(|| ProblemKind::Unsupported.because("the platform has no second device"))?;
+        Station::new(&[self.device.id(), peer], self.stock.device.kind)
+    }
+}
