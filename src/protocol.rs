@@ -42,7 +42,9 @@ pub enum Request {
     List,
     /// Reads clocks and temperatures as they are now. `T` is [`Machine`](crate::setup::Machine).
     Machine,
-    /// Gets a device ready to be timed. `T` is [`Setup`](crate::setup::Setup).
+    /// `T` is [`Tuning`](crate::setup::Tuning).
+    Tuning,
+    /// Gets a device ready to be timed. `T` is [`Device`](crate::setup::Device).
     Open(Address),
     /// `T` is [`Samples`].
     Time(Case, Effort),

@@ -1,6 +1,8 @@
 //! The command line: a thin file for each command.
 
 mod exit;
+pub mod run;
+mod sweep;
 mod options;
 mod report;
 
@@ -8,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-pub use exit::Exit;
+pub use exit::{Exit, code};
 pub use options::{DriverOptions, OutOption};
 
 #[derive(Parser)]
@@ -22,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Measure a device, store the results, draw them and give advice
+    Run(Box<run::Options>),
     /// Make the plots and the page of stored runs
     Report(report::Options),
     /// Answer requests on standard input (what `--worker` starts)
@@ -36,6 +40,7 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Exit> {
     let out = cli.out.folder();
     match cli.command {
+        Command::Run(options) => run::main(&out, *options),
         Command::Report(options) => report::main(&out, options),
         Command::Worker => Ok(crate::worker::serve().map(|()| Exit::Clean)?),
     }

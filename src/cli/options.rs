@@ -36,7 +36,7 @@ pub struct DriverOptions {
     #[arg(long, env = "CLBANDWIDTH_WORKER", value_name = "COMMAND")]
     worker: Option<String>,
     /// How long to wait for the driver before a case counts as hung
-    #[arg(long, env = "CLBANDWIDTH_TIMEOUT", value_name = "SECONDS", default_value = "60", value_parser = parse_timeout)]
+    #[arg(long, env = "CLBANDWIDTH_TIMEOUT", value_name = "SECONDS", default_value = "30", value_parser = parse_timeout)]
     timeout: Duration,
 }
 

@@ -63,7 +63,7 @@ impl Launcher {
             }
         });
 
-        let mut link = Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout };
+        let mut link = Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout, lost: false };
         let theirs: String = match link.receive(GREETING.max(self.timeout)) {
             Ok(version) => version,
             Err(problem) => bail!("`{command} worker` did not answer: {}", problem.note),
@@ -87,6 +87,7 @@ pub struct Link {
     /// Disconnects when nothing more will be printed.
     silence: Receiver<()>,
     timeout: Duration,
+    lost: bool,
 }
 
 impl Link {
@@ -96,29 +97,41 @@ impl Link {
             // A worker that cannot be written to has ended, and `receive` says how.
             let _ = protocol::send(input, request);
         }
-        self.receive::<Reply<T>>(self.timeout)?
+        match self.receive::<Reply<T>>(self.timeout)? {
+            Err(crash) if crash.kind == ProblemKind::Crashed => {
+                self.end();
+                Err(self.with_last_words(crash))
+            }
+            reply => reply,
+        }
+    }
+
+    /// Whether the worker went without a word. A driver's crash is always reported, so this is not one.
+    pub fn is_lost(&self) -> bool {
+        self.lost
     }
 
     fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Reply<T> {
         match self.replies.recv_timeout(timeout) {
-            Ok(message) => message
-                .decode()
-                .map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
+            Ok(message) => message.decode().map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
             Err(RecvTimeoutError::Timeout) => {
                 self.end();
-                Err(ProblemKind::Timeout
-                    .because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
+                Err(ProblemKind::Timeout.because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
             }
-            Err(RecvTimeoutError::Disconnected) => Err(self.post_mortem()),
+            Err(RecvTimeoutError::Disconnected) => {
+                self.lost = true;
+                let how = self.end();
+                Err(self.with_last_words(ProblemKind::Crashed.because(format!("the connection to the worker was lost ({how})"))))
+            }
         }
     }
 
-    fn post_mortem(&mut self) -> Problem {
-        let how = self.end();
+    fn with_last_words(&self, mut problem: Problem) -> Problem {
         let _ = self.silence.recv_timeout(GRACE);
-        let words = self.last_words.lock().map(|words| words.clone()).unwrap_or_default();
-        let words = if words.is_empty() { words } else { format!(" after printing \"{words}\"") };
-        ProblemKind::Crashed.because(format!("the worker ended ({how}){words}"))
+        if let Some(words) = self.last_words.lock().ok().filter(|words| !words.is_empty()) {
+            problem.note += &format!("; it last printed \"{words}\"");
+        }
+        problem
     }
 
     /// The end of its input ends a worker, wherever it runs and whatever its driver is doing.

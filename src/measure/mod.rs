@@ -1,6 +1,11 @@
 //! Starts workers, orders cases, runs rounds and enforces time-outs.
 
 pub mod devices;
+mod health;
 mod link;
+mod progress;
+pub mod rounds;
+mod session;
 
 pub use link::{Launcher, Link};
+pub use session::{Session, describe};

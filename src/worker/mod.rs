@@ -1,5 +1,15 @@
 //! The only code that loads a driver or looks at the machine, in a process of its own. All `unsafe` lives here.
 
+mod bench;
+mod host;
+mod job;
+mod kernels;
+mod memory;
+mod method;
+mod rig;
+mod station;
+mod stock;
+mod timer;
 mod cl;
 mod driver;
 mod machine;
@@ -7,17 +17,21 @@ mod process;
 
 use std::io;
 
+use rig::Rig;
 use serde::Serialize;
 
 use crate::{
     case::ProblemKind,
-    protocol::{self, Reply, Request, Settings},
+    setup::Device,
+    protocol::{self, Address, Reply, Request, Settings},
 };
 
 /// Answers requests until its input ends.
 pub fn serve() -> io::Result<()> {
     let mut output = process::take_stdout()?;
     protocol::send(&mut output, &protocol::version())?;
+    process::fork_under_watch(&mut output)?;
+    process::steady_malloc();
     let mut worker = Worker::default();
     for message in process::requests() {
         let request = message.decode()?;
@@ -29,6 +43,7 @@ pub fn serve() -> io::Result<()> {
 #[derive(Default)]
 struct Worker {
     settings: Settings,
+    rig: Option<Rig>,
 }
 
 impl Worker {
@@ -38,9 +53,20 @@ impl Worker {
             Request::Search => encode(driver::search(&self.settings)),
             Request::List => encode(driver::list(&self.settings)?),
             Request::Machine => encode(machine::describe()),
-            Request::Open(address) => encode(driver::describe(driver::open(&self.settings, address)?)?),
-            Request::Time(..) => Err(ProblemKind::Failed.because("no device is open")),
+            Request::Open(address) => encode(self.open(address)?),
+            Request::Tuning => encode(memory::tuning()),
+            Request::Time(case, effort) => match &mut self.rig {
+                Some(rig) => encode(rig.time(case, effort)?),
+                None => Err(ProblemKind::Failed.because("no device is open")),
+            },
         }
+    }
+
+    fn open(&mut self, address: Address) -> Reply<Device> {
+        let handle = driver::open(&self.settings, address)?;
+        let device = driver::describe(handle)?;
+        self.rig = Some(Rig::new(handle, device.clone(), self.settings.max_memory)?);
+        Ok(device)
     }
 
     fn start(&mut self, settings: Settings) -> Reply<()> {

@@ -4,12 +4,13 @@ use std::{
     ffi::OsStr,
     fs::File,
     io,
-    os::fd::AsFd,
+    os::{fd::AsFd, unix::process::ExitStatusExt},
+    process::{self, ExitStatus},
     sync::mpsc::{self, Receiver},
     thread,
 };
 
-use crate::protocol::{self, Message};
+use crate::{case::ProblemKind, protocol::{self, Message, Reply}};
 
 /// Keeps standard output for the protocol, and sends what drivers print there to standard error.
 pub fn take_stdout() -> io::Result<File> {
@@ -19,6 +20,40 @@ pub fn take_stdout() -> io::Result<File> {
         return Err(io::Error::last_os_error());
     }
     Ok(private.into())
+}
+
+/// Returns in a child process, which does the work. This one stays behind to report the child's death, so that a
+/// driver's crash can be told from a lost connection. Only to be called while there is one thread.
+pub fn fork_under_watch(output: &mut File) -> io::Result<()> {
+    let mut status = 0;
+    // SAFETY: with a single thread, the child is a sound copy. The other calls take no pointers but to `status`.
+    unsafe {
+        match libc::fork() {
+            -1 => return Err(io::Error::last_os_error()),
+            0 => {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+                return Ok(());
+            }
+            child => libc::waitpid(child, &mut status, 0),
+        }
+    };
+    let status = ExitStatus::from_raw(status);
+    // These signals come from the user.
+    if !matches!(status.signal(), Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP)) {
+        let hint = if status.signal() == Some(libc::SIGKILL) { "; if memory ran out, lower --max-memory" } else { "" };
+        let _ = protocol::send(output, &Reply::<()>::Err(ProblemKind::Crashed.because(format!("the worker ended ({status}){hint}"))));
+    }
+    process::exit(0)
+}
+
+/// Fixes the size above which glibc's `malloc` maps new pages at its initial value. Left alone, it adapts to earlier
+/// frees, and the cost of a new buffer would depend on the cases before it.
+pub fn steady_malloc() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: `mallopt` only changes a setting.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10)
+    };
 }
 
 /// Reads on a thread of its own, so that the end of input ends the process even while a driver hangs.

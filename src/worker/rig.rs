@@ -9,7 +9,7 @@ use super::{bench::Bench, cl::Call, job, station::Station, stock::Stock, timer::
 use crate::{
     case::{Case, Job, ProblemKind},
     protocol::{Effort, Reply, Samples},
-    setup::Setup,
+    setup::Device,
     units::Bytes,
 };
 
@@ -23,10 +23,10 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(device: ClDevice, setup: &Setup, max_memory: Option<Bytes>) -> Reply<Self> {
+    pub fn new(device: ClDevice, described: Device, max_memory: Option<Bytes>) -> Reply<Self> {
         // The compiler takes its memory before the budget is set.
-        let alone = Station::new(&[device.id()], setup.device.kind)?;
-        let stock = Stock::new(setup.device.clone(), setup.tuning, max_memory)?;
+        let alone = Station::new(&[device.id()], described.kind)?;
+        let stock = Stock::new(described, max_memory)?;
         Ok(Self { stock, device, alone, with_peer: OnceCell::new(), last_size: Bytes(0) })
     }
 

@@ -1,10 +1,10 @@
 //! What the cases of a worker share: the device's limits, the memory budgets, kept memory and threads.
 
-use super::memory::{Budget, Claim, Crew, Shelf, free_memory};
+use super::memory::{Budget, Claim, Crew, Shelf, free_memory, tuning};
 use crate::{
     case::ProblemKind,
     protocol::Reply,
-    setup::{Device, Tuning},
+    setup::Device,
     units::Bytes,
 };
 
@@ -19,7 +19,7 @@ pub struct Stock {
 }
 
 impl Stock {
-    pub fn new(device: Device, tuning: Tuning, max_memory: Option<Bytes>) -> Reply<Self> {
+    pub fn new(device: Device, max_memory: Option<Bytes>) -> Reply<Self> {
         // The rest is left to the driver and to other programs.
         let free = free_memory().map(|free| ("memory that can be spared", free / 4 * 3));
         let allowed = max_memory.map(|most| ("memory that --max-memory allows", most));
@@ -32,7 +32,7 @@ impl Stock {
             device,
             this_size: Shelf::default(),
             any_size: Shelf::default(),
-            crew: Crew::new(tuning)?,
+            crew: Crew::new(tuning())?,
         })
     }
 

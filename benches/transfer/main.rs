@@ -1,0 +1,73 @@
+//! `cargo bench`: Criterion's pass over the cases, and then the ordinary rounds on those that it selected.
+//!
+//! Criterion's samples are unshuffled and come from one process, so they are no round, and no verdict rests on them.
+
+mod arguments;
+mod pass;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use arguments::Arguments;
+use clap::Parser;
+use clbandwidth::{
+    case::with_control,
+    cli::{self, Exit, OutOption, run},
+    store::Row,
+    text::{remark, say},
+};
+
+/// The command line is Criterion's, so `run`'s options come from the environment alone.
+#[derive(Parser)]
+struct Options {
+    #[command(flatten)]
+    out: OutOption,
+    #[command(flatten)]
+    run: run::Options,
+}
+
+fn main() -> ExitCode {
+    cli::code(bench(Options::parse_from(["clbandwidth run"]), &Arguments::get()))
+}
+
+fn bench(options: Options, arguments: &Arguments) -> Result<Exit> {
+    let out = options.out.folder();
+    let mut criterion = pass::criterion();
+    let mut plan = run::Plan::new(&out, options.run)?;
+    if arguments.has("--list") {
+        pass::list(&mut criterion, &plan.cases);
+        return Ok(Exit::Clean);
+    }
+    let selected = arguments.selected_cases()?;
+    ensure!(!selected.is_empty(), "the filter matches no case; `cargo bench -- --list` shows them, and CLBANDWIDTH_SUITE=full adds more");
+    if plan.only_lists() {
+        selected.iter().for_each(say);
+        return Ok(Exit::Clean);
+    }
+
+    let target = plan.target(env!("CARGO_BIN_EXE_clbandwidth").as_ref())?;
+    if plan.resumes() {
+        return plan.finish(plan.begin(target)?);
+    }
+    if arguments.measures() {
+        out.prepare()?;
+    }
+    let findings = pass::run(&mut criterion, &target, &selected, arguments)?;
+    if ["--baseline", "--baseline-lenient", "--save-baseline"].iter().any(|option| arguments.has(option)) {
+        remark(
+            "note: Criterion's own verdicts see only one process on each side, and often flag unchanged code. \
+             For one to rely on, set CLBANDWIDTH_BASELINE=RUN or use `clbandwidth compare`.",
+        );
+    }
+    if !arguments.measures() {
+        return Ok(if findings.is_empty() { Exit::Clean } else { Exit::Finding });
+    }
+
+    plan.cases = with_control(selected);
+    let mut side = plan.begin(target)?;
+    // A fault may not show a second time, and must not be forgotten.
+    for (case, problem) in findings {
+        side.writer.append(Row { round: 1, case, outcome: Err(problem) })?;
+    }
+    plan.finish(side)
+}

@@ -1,0 +1,111 @@
+//! Criterion as one more client of the worker.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use clbandwidth::{
+    case::{Case, Problem},
+    measure::{Session, devices::Target},
+    protocol::{Effort, Reply},
+    text::remark,
+    units::Seconds,
+};
+use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
+
+use crate::arguments::Arguments;
+
+const SAMPLES: u32 = 10;
+/// Keeps each request well within the time-out.
+const MOST_TRANSFERS_AT_ONCE: u64 = 200;
+
+/// Criterion's defaults would take three hours over a thousand cases.
+pub fn criterion() -> Criterion {
+    Criterion::default()
+        .sample_size(SAMPLES as usize)
+        .nresamples(1001)
+        .warm_up_time(Duration::from_millis(2))
+        .without_plots()
+        // Otherwise it compares with its last pass, and announces regressions that are only noise.
+        .retain_baseline("never-saved".into(), false)
+        .configure_from_args()
+}
+
+pub fn list(criterion: &mut Criterion, cases: &[Case]) {
+    cases.iter().for_each(|&case| register(criterion, case, None, |_| {}));
+}
+
+/// Gives the cases in which the driver misbehaved.
+pub fn run(criterion: &mut Criterion, target: &Target, cases: &[Case], arguments: &Arguments) -> Result<Vec<(Case, Problem)>> {
+    let mut session = Session::new(target, &[]);
+    let mut findings = Vec::new();
+    for &case in cases {
+        if let Err(problem) = sample(criterion, &mut session, case, arguments)? {
+            remark(format!("{case}: {problem}"));
+            findings.extend(problem.kind.is_finding().then_some((case, problem)));
+        }
+    }
+    criterion.final_summary();
+    Ok(findings)
+}
+
+fn sample(criterion: &mut Criterion, session: &mut Session, case: Case, arguments: &Arguments) -> Result<Reply<()>> {
+    // The first request sets the case up and checks it. The second shows how long Criterion's first will take.
+    let mut request = Duration::ZERO;
+    for check in [true, false] {
+        let start = Instant::now();
+        if let Err(problem) = time(session, case, 1, check)? {
+            return Ok(Err(problem));
+        }
+        request = start.elapsed();
+    }
+    // Criterion warns unless there is time for more than one iteration in each sample.
+    let enough = (request * 5 / 2).max(Duration::from_millis(1)) * SAMPLES;
+
+    // Criterion has no way to fail a benchmark, so a failure unwinds out of it and leaves no figure.
+    let mut failure = None;
+    let unwound = panic::catch_unwind(AssertUnwindSafe(|| {
+        register(criterion, case, Some(enough).filter(|_| !arguments.has("--measurement-time")), |bencher| {
+            bencher.iter_custom(|transfers| match time(session, case, transfers, false) {
+                Ok(Ok(total)) => total.into(),
+                failed => {
+                    failure = Some(failed);
+                    panic::resume_unwind(Box::new(()))
+                }
+            });
+        });
+    }));
+    match (failure, unwound) {
+        (Some(failed), _) => Ok(failed?.map(drop)),
+        (None, Err(criterions_own)) => panic::resume_unwind(criterions_own),
+        (None, Ok(())) => Ok(Ok(())),
+    }
+}
+
+fn register(criterion: &mut Criterion, case: Case, measurement_time: Option<Duration>, routine: impl FnMut(&mut Bencher)) {
+    let mut group = criterion.benchmark_group(case.series.to_string());
+    group.sampling_mode(SamplingMode::Flat);
+    if let Some(payload) = case.payload() {
+        group.throughput(Throughput::BytesDecimal(payload.0));
+    }
+    if let Some(time) = measurement_time {
+        group.measurement_time(time);
+    }
+    group.bench_function(BenchmarkId::from_parameter(case.size_id()), routine);
+}
+
+/// The time of so many transfers together.
+fn time(session: &mut Session, case: Case, mut left: u64, check: bool) -> Result<Reply<Seconds>> {
+    let mut total = Seconds(0.0);
+    while left > 0 {
+        let transfers = left.min(MOST_TRANSFERS_AT_ONCE);
+        match session.time(case, Effort { transfers, fill: Seconds(0.0), check })? {
+            Ok(samples) => total += samples.wall.into_iter().sum(),
+            Err(problem) => return Ok(Err(problem)),
+        }
+        left -= transfers;
+    }
+    Ok(Ok(total))
+}

@@ -1,0 +1,138 @@
+//! `clbandwidth run`, in steps that `cargo bench` takes too.
+
+use std::{env, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use itertools::Itertools;
+
+use super::{
+    DriverOptions, Exit,
+    sweep::{self, Filters, Sweep},
+};
+use crate::{
+    case::{Case, METHOD_REVISION},
+    measure::{
+        self,
+        devices::Target,
+        rounds::{self, Side},
+    },
+    report,
+    store::{Out, Run, Writer},
+    text::say,
+};
+
+#[derive(Args, Debug)]
+#[command(after_help = "Examples:
+  clbandwidth run --suite quick
+  clbandwidth run --method read-write,map --sizes 1920x1080:nv12
+  clbandwidth run --baseline results/RUN --label new-driver")]
+pub struct Options {
+    /// Print the cases instead of measuring them
+    #[arg(long, env = "CLBANDWIDTH_LIST")]
+    list: bool,
+    /// Finish an interrupted run
+    #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "rounds", "label", "board", "seed"])]
+    resume: Option<String>,
+    /// Repeat this run's cases, compare with it, and exit as `compare` does
+    #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with = "filters")]
+    baseline: Option<String>,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    sweep: Sweep,
+    #[command(flatten)]
+    driver: DriverOptions,
+}
+
+pub fn main(out: &Out, options: Options) -> Result<Exit> {
+    let plan = Plan::new(out, options)?;
+    if plan.only_lists() {
+        say(plan.cases.iter().join("\n"));
+        return Ok(Exit::Clean);
+    }
+    let target = plan.target(&env::current_exe()?)?;
+    let side = plan.begin(target)?;
+    plan.finish(side)
+}
+
+/// A run that is about to be measured.
+pub struct Plan<'a> {
+    out: &'a Out,
+    options: Options,
+    pub cases: Vec<Case>,
+    interrupted: Option<Run>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(out: &'a Out, options: Options) -> Result<Self> {
+        let open = |run: &Option<String>| run.as_deref().map(|run| out.find(Some(run))).transpose();
+        let (interrupted, baseline) = (open(&options.resume)?, open(&options.baseline)?);
+        let cases = match interrupted.as_ref().or(baseline.as_ref()) {
+            Some(run) => run.environment.cases.clone(),
+            None => options.filters.cases()?,
+        };
+        Ok(Self { out, options, cases, interrupted })
+    }
+
+    pub fn only_lists(&self) -> bool {
+        self.options.list
+    }
+
+    pub fn resumes(&self) -> bool {
+        self.interrupted.is_some()
+    }
+
+    /// `binary` is the `clbandwidth` that serves as the worker.
+    pub fn target(&self, binary: &Path) -> Result<Target> {
+        let launcher = self.options.driver.launcher(binary)?;
+        match &self.interrupted {
+            Some(run) => self.options.sweep.target(launcher, Some(&run.environment.setup.device.name)).context("cannot resume without the same device and driver"),
+            None => self.options.sweep.target(launcher, None),
+        }
+    }
+
+    pub fn begin(&self, target: Target) -> Result<Side> {
+        match &self.interrupted {
+            Some(run) => resume(run.clone(), target).with_context(|| format!("cannot resume {}", run.name)),
+            None => {
+                let environment = self.options.sweep.environment(&target, self.cases.clone())?;
+                sweep::begin(self.out, target, environment)
+            }
+        }
+    }
+
+    /// Measures the rounds, and reports on them.
+    pub fn finish(&self, side: Side) -> Result<Exit> {
+        let mut sides = [side];
+        let measured = rounds::complete(&mut sides);
+        let [side] = sides;
+        let run = side.writer.into_run();
+        measured.with_context(|| {
+            let folder = shell_words::quote(&run.folder.to_string_lossy()).into_owned();
+            format!("the run has stopped. What was measured is kept, and `clbandwidth run --resume {folder}` finishes it. The cause")
+        })?;
+
+        say(report::closing(&run));
+        let page = report::publish(self.out, &run)?;
+        say(format!("\nResults: {}\nReport:  {}", run.folder.display(), page.display()));
+        let found = run.rows.iter().any(|row| row.outcome.as_ref().is_err_and(|problem| problem.kind.is_finding()));
+        Ok(if found { Exit::Finding } else { Exit::Clean })
+    }
+}
+
+/// Rounds of one run must be rounds of one thing.
+fn resume(run: Run, target: Target) -> Result<Side> {
+    let (then, now) = (&run.environment.setup, measure::describe(&target)?);
+    ensure!(run.environment.partner.is_none(), "it is one side of an `ab` pair; run `ab` again");
+    ensure!(run.environment.method_revision == METHOD_REVISION, "clbandwidth {} measured it by another method", run.environment.tool_version);
+    ensure!(
+        then.device.driver_identity() == now.device.driver_identity(),
+        "the driver has changed, from {} to {}",
+        then.device.driver_name(),
+        now.device.driver_name()
+    );
+    let differences = then.differences(&now);
+    ensure!(differences.is_empty(), "the set-up has changed: {}", differences.iter().join("; "));
+    Ok(Side { target, writer: Writer::resume(run)? })
+}

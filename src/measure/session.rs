@@ -1,0 +1,99 @@
+//! Timing cases on one device, with a new worker whenever the last one is gone.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Link, devices::Target, health::Health};
+use crate::{
+    case::{Case, Problem, ProblemKind},
+    protocol::{Effort, Reply, Request, Samples},
+    setup::{Device, Setup},
+    store::Row,
+    text::remark,
+};
+
+/// How often in a row a worker may fail to open the device, or be lost, before there is no point in going on.
+const PATIENCE: usize = 3;
+
+/// The set-up as it is now. It does not touch the driver.
+pub fn describe(target: &Target) -> Result<Setup> {
+    let mut link = target.launcher.start()?;
+    Ok(Setup { device: target.device.clone(), machine: link.ask(&Request::Machine)?, tuning: link.ask(&Request::Tuning)? })
+}
+
+pub struct Session<'a> {
+    target: &'a Target,
+    /// A worker with the device open.
+    link: Option<Link>,
+    health: Health,
+    /// Since the last start that worked.
+    failed_starts: Vec<Problem>,
+}
+
+impl<'a> Session<'a> {
+    /// `earlier` is what the run holds already.
+    pub fn new(target: &'a Target, earlier: &[Row]) -> Self {
+        let mut health = Health::default();
+        earlier.iter().for_each(|row| health.note(row.case, &row.outcome));
+        Self { target, link: None, health, failed_starts: Vec::new() }
+    }
+
+    /// The next case will get a fresh process.
+    pub fn end_worker(&mut self) {
+        self.link = None;
+    }
+
+    /// The inner error is the case's outcome. The outer one means that measuring cannot go on.
+    pub fn time(&mut self, case: Case, effort: Effort) -> Result<Reply<Samples>> {
+        let reply = match self.health.objection(case) {
+            Some(problem) => Err(problem),
+            None => self.ask_until_heard(&Request::Time(case, effort))?,
+        };
+        self.health.note(case, &reply);
+        Ok(reply)
+    }
+
+    fn ask_until_heard(&mut self, request: &Request) -> Result<Reply<Samples>> {
+        let mut losses = 0;
+        loop {
+            let (mut link, opened) = match self.link.take() {
+                Some(link) => (link, Ok(())),
+                None => self.open()?,
+            };
+            let is_open = opened.is_ok();
+            let reply = opened.and_then(|()| link.ask(request));
+            match &reply {
+                Err(problem) if link.is_lost() => {
+                    losses += 1;
+                    ensure!(losses < PATIENCE, "{}", problem.note);
+                    remark(format!("warning: {}; starting another", problem.note));
+                    continue;
+                }
+                Err(problem) if !is_open || matches!(problem.kind, ProblemKind::Crashed | ProblemKind::Timeout) => {}
+                _ => self.link = Some(link),
+            }
+            return Ok(reply);
+        }
+    }
+
+    fn open(&mut self) -> Result<(Link, Reply<()>)> {
+        if let Some(problem) = self.failed_starts.get(PATIENCE - 1) {
+            bail!("the driver failed to start {PATIENCE} times in a row: {problem}");
+        }
+        let mut link = self.target.launcher.start()?;
+        let opened = match link.ask::<Device>(&Request::Open(self.target.address)) {
+            Ok(device) => {
+                let known = &self.target.device;
+                let same = device.name == known.name && device.driver_identity() == known.driver_identity();
+                ensure!(same, "the device or its driver has changed during the run, to {} with {}", device.name, device.driver_name());
+                self.failed_starts.clear();
+                Ok(())
+            }
+            Err(problem) => {
+                let problem = problem.kind.because(format!("while opening the device: {}", problem.note));
+                self.failed_starts.push(problem.clone());
+Err(problem)
+            }
+        };
+        Ok((link, opened))
+    }
+}
