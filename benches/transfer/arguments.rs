@@ -28,9 +28,14 @@ impl Arguments {
             let is_its_value = index > 0 && self.0[index - 1] == "--profile-time";
             !is_its_value && !["--test", "--profile-time"].contains(&name(argument))
         });
-        let listing = Command::new(env::current_exe()?).arg("--list").args(kept.map(|(_, argument)| argument)).output()?;
+        let listing =
+            Command::new(env::current_exe()?).arg("--list").args(kept.map(|(_, argument)| argument)).output()?;
         ensure!(listing.status.success(), "cannot list the cases: {}", String::from_utf8_lossy(&listing.stderr));
-        String::from_utf8(listing.stdout)?.lines().filter_map(|line| line.strip_suffix(": benchmark")).map(str::parse).collect()
+        String::from_utf8(listing.stdout)?
+            .lines()
+            .filter_map(|line| line.strip_suffix(": benchmark"))
+            .map(str::parse)
+            .collect()
     }
 }
 

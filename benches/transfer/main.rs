@@ -39,7 +39,10 @@ fn bench(options: Options, arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::Clean);
     }
     let selected = arguments.selected_cases()?;
-    ensure!(!selected.is_empty(), "the filter matches no case; `cargo bench -- --list` shows them, and CLBANDWIDTH_SUITE=full adds more");
+    ensure!(
+        !selected.is_empty(),
+        "the filter matches no case; `cargo bench -- --list` shows them, and CLBANDWIDTH_SUITE=full adds more"
+    );
     if plan.only_lists() {
         selected.iter().for_each(say);
         return Ok(Exit::Clean);

@@ -38,7 +38,12 @@ pub fn list(criterion: &mut Criterion, cases: &[Case]) {
 }
 
 /// Gives the cases in which the driver misbehaved.
-pub fn run(criterion: &mut Criterion, target: &Target, cases: &[Case], arguments: &Arguments) -> Result<Vec<(Case, Problem)>> {
+pub fn run(
+    criterion: &mut Criterion,
+    target: &Target,
+    cases: &[Case],
+    arguments: &Arguments,
+) -> Result<Vec<(Case, Problem)>> {
     let mut session = Session::new(target, &[]);
     let mut findings = Vec::new();
     for &case in cases {
@@ -84,7 +89,12 @@ fn sample(criterion: &mut Criterion, session: &mut Session, case: Case, argument
     }
 }
 
-fn register(criterion: &mut Criterion, case: Case, measurement_time: Option<Duration>, routine: impl FnMut(&mut Bencher)) {
+fn register(
+    criterion: &mut Criterion,
+    case: Case,
+    measurement_time: Option<Duration>,
+    routine: impl FnMut(&mut Bencher),
+) {
     let mut group = criterion.benchmark_group(case.series.to_string());
     group.sampling_mode(SamplingMode::Flat);
     if let Some(payload) = case.payload() {

@@ -1,10 +1,10 @@
 //! The command line: a thin file for each command.
 
 mod exit;
-pub mod run;
-mod sweep;
 mod options;
 mod report;
+pub mod run;
+mod sweep;
 
 use std::process::ExitCode;
 

@@ -87,7 +87,11 @@ impl<'a> Plan<'a> {
     pub fn target(&self, binary: &Path) -> Result<Target> {
         let launcher = self.options.driver.launcher(binary)?;
         match &self.interrupted {
-            Some(run) => self.options.sweep.target(launcher, Some(&run.environment.setup.device.name)).context("cannot resume without the same device and driver"),
+            Some(run) => self
+                .options
+                .sweep
+                .target(launcher, Some(&run.environment.setup.device.name))
+                .context("cannot resume without the same device and driver"),
             None => self.options.sweep.target(launcher, None),
         }
     }
@@ -125,7 +129,11 @@ impl<'a> Plan<'a> {
 fn resume(run: Run, target: Target) -> Result<Side> {
     let (then, now) = (&run.environment.setup, measure::describe(&target)?);
     ensure!(run.environment.partner.is_none(), "it is one side of an `ab` pair; run `ab` again");
-    ensure!(run.environment.method_revision == METHOD_REVISION, "clbandwidth {} measured it by another method", run.environment.tool_version);
+    ensure!(
+        run.environment.method_revision == METHOD_REVISION,
+        "clbandwidth {} measured it by another method",
+        run.environment.tool_version
+    );
     ensure!(
         then.device.driver_identity() == now.device.driver_identity(),
         "the driver has changed, from {} to {}",

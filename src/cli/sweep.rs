@@ -84,7 +84,12 @@ impl Sweep {
     pub fn target(&self, mut launcher: Launcher, fallback: Option<&str>) -> Result<Target> {
         launcher.settings.max_memory = self.max_memory;
         let target = devices::choose(&launcher, self.device.as_deref().or(fallback))?;
-        remark(format!("Measuring {} ({}), driver {}", target.device.name, target.device.kind, target.device.driver_name()));
+        remark(format!(
+            "Measuring {} ({}), driver {}",
+            target.device.name,
+            target.device.kind,
+            target.device.driver_name()
+        ));
         Ok(target)
     }
 
@@ -109,6 +114,11 @@ impl Sweep {
 pub fn begin(out: &Out, target: Target, environment: Environment) -> Result<Side> {
     let writer = Writer::create(out, environment)?;
     let run = writer.run();
-    remark(format!("{} cases, {} rounds, into {}", run.environment.cases.len(), run.environment.rounds, run.folder.display()));
+    remark(format!(
+        "{} cases, {} rounds, into {}",
+        run.environment.cases.len(),
+        run.environment.rounds,
+        run.folder.display()
+    ));
     Ok(Side { target, writer })
 }

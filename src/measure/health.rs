@@ -28,7 +28,8 @@ impl Health {
         if let Some(kind) = self.fatal.get(&case) {
             return Some(kind.because("not tried again"));
         }
-        let hangs = self.fatal.iter().filter(|&(hung, &kind)| hung.series == case.series && kind == ProblemKind::Timeout);
+        let hangs =
+            self.fatal.iter().filter(|&(hung, &kind)| hung.series == case.series && kind == ProblemKind::Timeout);
         (!self.worked.contains(&case) && hangs.count() >= MOST_HANGS)
             .then(|| ProblemKind::Timeout.because("not tried, since this series keeps hanging"))
     }

@@ -63,7 +63,8 @@ impl Launcher {
             }
         });
 
-        let mut link = Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout, lost: false };
+        let mut link =
+            Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout, lost: false };
         let theirs: String = match link.receive(GREETING.max(self.timeout)) {
             Ok(version) => version,
             Err(problem) => bail!("`{command} worker` did not answer: {}", problem.note),
@@ -113,15 +114,20 @@ impl Link {
 
     fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Reply<T> {
         match self.replies.recv_timeout(timeout) {
-            Ok(message) => message.decode().map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
+            Ok(message) => message
+                .decode()
+                .map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
             Err(RecvTimeoutError::Timeout) => {
                 self.end();
-                Err(ProblemKind::Timeout.because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
+                Err(ProblemKind::Timeout
+                    .because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
             }
             Err(RecvTimeoutError::Disconnected) => {
                 self.lost = true;
                 let how = self.end();
-                Err(self.with_last_words(ProblemKind::Crashed.because(format!("the connection to the worker was lost ({how})"))))
+                Err(self.with_last_words(
+                    ProblemKind::Crashed.because(format!("the connection to the worker was lost ({how})")),
+                ))
             }
         }
     }

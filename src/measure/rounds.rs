@@ -33,13 +33,17 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
     let run = sides[0].writer.run();
     let (cases, rounds, seed) = (run.environment.cases.clone(), run.environment.rounds, run.environment.seed);
     let done: HashSet<_> = run.rows.iter().map(|row| (row.round, row.case)).collect();
-    let progress = Progress::new(iproduct!(1..=rounds, cases.clone()).filter(|row| !done.contains(row)).map(|(_, case)| case), rounds);
+    let progress = Progress::new(
+        iproduct!(1..=rounds, cases.clone()).filter(|row| !done.contains(row)).map(|(_, case)| case),
+        rounds,
+    );
     let (mut sessions, mut writers): (Vec<_>, Vec<_>) =
         sides.iter_mut().map(|Side { target, writer }| (Session::new(target, &writer.run().rows), writer)).unzip();
 
     for round in 1..=rounds {
         let mut random = fastrand::Rng::with_seed(u64::from(seed) << 32 | u64::from(round));
-        let to_do = shuffled(&cases, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))).collect_vec();
+        let to_do =
+            shuffled(&cases, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))).collect_vec();
         for &case in &to_do {
             let outcomes = match &mut sessions[..] {
                 [alone] => vec![alone.time(case, ALONE)?],
@@ -105,7 +109,9 @@ mod tests {
 
     #[test]
     fn a_seed_gives_one_order_of_all_cases_with_each_size_together() {
-        let cases = iproduct!(Suite::Quick.series(), Suite::Quick.sizes().0).map(|(series, size)| series.at(size)).collect_vec();
+        let cases = iproduct!(Suite::Quick.series(), Suite::Quick.sizes().0)
+            .map(|(series, size)| series.at(size))
+            .collect_vec();
         let order = |seed| shuffled(&cases, &mut fastrand::Rng::with_seed(seed));
         for seed in 0..20 {
             assert_eq!(order(seed), order(seed));

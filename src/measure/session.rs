@@ -17,7 +17,11 @@ const PATIENCE: usize = 3;
 /// The set-up as it is now. It does not touch the driver.
 pub fn describe(target: &Target) -> Result<Setup> {
     let mut link = target.launcher.start()?;
-    Ok(Setup { device: target.device.clone(), machine: link.ask(&Request::Machine)?, tuning: link.ask(&Request::Tuning)? })
+    Ok(Setup {
+        device: target.device.clone(),
+        machine: link.ask(&Request::Machine)?,
+        tuning: link.ask(&Request::Tuning)?,
+    })
 }
 
 pub struct Session<'a> {
@@ -84,14 +88,19 @@ impl<'a> Session<'a> {
             Ok(device) => {
                 let known = &self.target.device;
                 let same = device.name == known.name && device.driver_identity() == known.driver_identity();
-                ensure!(same, "the device or its driver has changed during the run, to {} with {}", device.name, device.driver_name());
+                ensure!(
+                    same,
+                    "the device or its driver has changed during the run, to {} with {}",
+                    device.name,
+                    device.driver_name()
+                );
                 self.failed_starts.clear();
                 Ok(())
             }
             Err(problem) => {
                 let problem = problem.kind.because(format!("while opening the device: {}", problem.note));
                 self.failed_starts.push(problem.clone());
-Err(problem)
+                Err(problem)
             }
         };
         Ok((link, opened))

@@ -25,6 +25,14 @@ impl Out {
         self.0.join("plots").join(name)
     }
 
+    /// Fails if a run or its plots could not be written, before any time is spent on measuring.
+    pub fn prepare(&self) -> Result<()> {
+        [self.results(), self.plots("")].iter().try_for_each(|folder| {
+            let probe = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+            probe.map(drop).with_context(|| unwritable(folder))
+        })
+    }
+
     /// Opens a run by its folder, its `rounds.csv` or its name. With none of these, it is the latest run.
     pub fn find(&self, run: Option<&str>) -> Result<Run> {
         match run {
@@ -63,6 +71,10 @@ impl Out {
         };
         Ok(entries.flatten().map(|entry| entry.path()).filter(|path| holds_run(path)).sorted().collect())
     }
+}
+
+pub(super) fn unwritable(folder: &Path) -> String {
+    format!("cannot write to {}; choose another folder with --out", folder.display())
 }
 
 fn holds_run(folder: &Path) -> bool {

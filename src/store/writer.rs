@@ -28,7 +28,8 @@ impl Writer {
         );
         environment.format_version = FORMAT_VERSION;
         let results = out.results();
-        let unwritable = || format!("cannot write to {}; choose another folder with --out", results.display());
+        out.prepare()?;
+        let unwritable = || super::folders::unwritable(&results);
         let (name, folder) = new_folder(&results, &name(&environment)).with_context(unwritable)?;
         let run = Run { name, folder: folder.clone(), environment, rows: Vec::new() };
         let started = Claim::on(&folder).and_then(|claim| Self::start(run, claim));
@@ -92,7 +93,6 @@ fn name(environment: &Environment) -> String {
 }
 
 fn new_folder(results: &Path, stem: &str) -> io::Result<(String, PathBuf)> {
-    fs::create_dir_all(results)?;
     let (mut name, mut twins) = (stem.to_owned(), 1);
     loop {
         let folder = results.join(&name);

@@ -35,10 +35,24 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn new(stock: &'a Stock, station: &'a Station, case: Case) -> Reply<Self> {
         let options = case.series.variant.options();
-        require(options.queue != QueueMode::OutOfOrder || stock.device.out_of_order, "the device has no out-of-order queues")?;
+        require(
+            options.queue != QueueMode::OutOfOrder || stock.device.out_of_order,
+            "the device has no out-of-order queues",
+        )?;
         // The factor leaves room for sums of sizes on a 32-bit board.
-        let size = isize::try_from(case.size.0 * 8).map_err(|_| ProblemKind::NoMemory.because("too large for this process's address space"))? as usize / 8;
-        Ok(Self { stock, station, kernels: &station.kernels, queue: station.queue(0, options.queue)?, series: case.series, options, size })
+        let size = isize::try_from(case.size.0 * 8)
+            .map_err(|_| ProblemKind::NoMemory.because("too large for this process's address space"))?
+            as usize
+            / 8;
+        Ok(Self {
+            stock,
+            station,
+            kernels: &station.kernels,
+            queue: station.queue(0, options.queue)?,
+            series: case.series,
+            options,
+            size,
+        })
     }
 
     /// A buffer of the case's size. Unless the variant wants a fresh one, earlier cases may have used it.

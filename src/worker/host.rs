@@ -58,8 +58,11 @@ impl<'a> Host<'a> {
             let pinned = array == Array::Pinned;
             let shelf = if shared { &stock.any_size } else { &stock.this_size };
             let arena = shelf.lend([role as usize, pinned.into(), layout.pitch, length], || {
-                let memory: Box<dyn DerefMut<Target = [u8]>> =
-                    if pinned { Box::new(bench.pinned(length)?) } else { Box::new(Pages::new(&stock.host_memory, length)?) };
+                let memory: Box<dyn DerefMut<Target = [u8]>> = if pinned {
+                    Box::new(bench.pinned(length)?)
+                } else {
+                    Box::new(Pages::new(&stock.host_memory, length)?)
+                };
                 Ok(Arena::new(memory, layout))
             })?;
             Memory::Moving(arena, if array == Array::Misaligned { 4 } else { 0 })

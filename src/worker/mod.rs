@@ -1,19 +1,19 @@
 //! The only code that loads a driver or looks at the machine, in a process of its own. All `unsafe` lives here.
 
 mod bench;
+mod cl;
+mod driver;
 mod host;
 mod job;
 mod kernels;
+mod machine;
 mod memory;
 mod method;
+mod process;
 mod rig;
 mod station;
 mod stock;
 mod timer;
-mod cl;
-mod driver;
-mod machine;
-mod process;
 
 use std::io;
 
@@ -22,8 +22,8 @@ use serde::Serialize;
 
 use crate::{
     case::ProblemKind,
-    setup::Device,
     protocol::{self, Address, Reply, Request, Settings},
+    setup::Device,
 };
 
 /// Answers requests until its input ends.

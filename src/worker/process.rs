@@ -10,7 +10,10 @@ use std::{
     thread,
 };
 
-use crate::{case::ProblemKind, protocol::{self, Message, Reply}};
+use crate::{
+    case::ProblemKind,
+    protocol::{self, Message, Reply},
+};
 
 /// Keeps standard output for the protocol, and sends what drivers print there to standard error.
 pub fn take_stdout() -> io::Result<File> {
@@ -41,7 +44,10 @@ pub fn fork_under_watch(output: &mut File) -> io::Result<()> {
     // These signals come from the user.
     if !matches!(status.signal(), Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP)) {
         let hint = if status.signal() == Some(libc::SIGKILL) { "; if memory ran out, lower --max-memory" } else { "" };
-        let _ = protocol::send(output, &Reply::<()>::Err(ProblemKind::Crashed.because(format!("the worker ended ({status}){hint}"))));
+        let _ = protocol::send(
+            output,
+            &Reply::<()>::Err(ProblemKind::Crashed.because(format!("the worker ended ({status}){hint}"))),
+        );
     }
     process::exit(0)
 }

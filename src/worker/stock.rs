@@ -1,12 +1,7 @@
 //! What the cases of a worker share: the device's limits, the memory budgets, kept memory and threads.
 
 use super::memory::{Budget, Claim, Crew, Shelf, free_memory, tuning};
-use crate::{
-    case::ProblemKind,
-    protocol::Reply,
-    setup::Device,
-    units::Bytes,
-};
+use crate::{case::ProblemKind, protocol::Reply, setup::Device, units::Bytes};
 
 pub struct Stock {
     pub device: Device,
@@ -41,7 +36,9 @@ impl Stock {
     pub fn claim(&self, size: usize) -> Reply<[Claim; 2]> {
         let largest = self.device.largest_buffer;
         if Bytes(size as u64) > largest {
-            return Err(ProblemKind::NoMemory.because(format!("needs more than the device's largest buffer, {largest}")));
+            return Err(
+                ProblemKind::NoMemory.because(format!("needs more than the device's largest buffer, {largest}"))
+            );
         }
         Ok([self.host_memory.claim(size)?, self.device_memory.claim(size)?])
     }

@@ -2,7 +2,9 @@
 
 use std::{ffi::c_void, mem, ptr};
 
-use cl3::ext::{CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_UNSIGNED_INT8, cl_image_desc, cl_image_format, cl_mem, cl_mem_flags};
+use cl3::ext::{
+    CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_UNSIGNED_INT8, cl_image_desc, cl_image_format, cl_mem, cl_mem_flags,
+};
 use opencl3::context::Context;
 
 use super::create;
@@ -26,7 +28,8 @@ impl Mem {
         let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNSIGNED_INT8 };
         // SAFETY: the struct holds only integers and a pointer, and zero is what OpenCL wants in the unused ones.
         let unused = unsafe { mem::zeroed() };
-        let shape = cl_image_desc { image_type: CL_MEM_OBJECT_IMAGE2D, image_width: width, image_height: height, ..unused };
+        let shape =
+            cl_image_desc { image_type: CL_MEM_OBJECT_IMAGE2D, image_width: width, image_height: height, ..unused };
         create!(clCreateImage(context.get(), flags, &format, &shape, ptr::null_mut())).map(Self)
     }
 

@@ -7,7 +7,10 @@ use std::{
     sync::Mutex,
 };
 
-use cl3::ext::{CL_BLOCKING, CL_MAP_READ, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue, cl_device_id, cl_event, cl_map_flags};
+use cl3::ext::{
+    CL_BLOCKING, CL_MAP_READ, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue,
+    cl_device_id, cl_event, cl_map_flags,
+};
 use opencl3::{context::Context, event::Event};
 
 use super::{Mem, call, create};
@@ -81,22 +84,50 @@ impl Queue {
     /// # Safety
     /// Unless the call blocks, `from` must stay as it is until the queue has finished.
     pub unsafe fn write(&self, to: &Mem, from: &[u8], blocking: bool) -> Reply<()> {
-        self.profiled(|event| call!(clEnqueueWriteBuffer(self.handle, to.get(), blocking.into(), 0, from.len(), from.as_ptr().cast(), 0, null(), event)))
+        self.profiled(|event| {
+            call!(clEnqueueWriteBuffer(
+                self.handle,
+                to.get(),
+                blocking.into(),
+                0,
+                from.len(),
+                from.as_ptr().cast(),
+                0,
+                null(),
+                event
+            ))
+        })
     }
 
     /// # Safety
     /// Unless the call blocks, `to` must be left alone until the queue has finished.
     pub unsafe fn read(&self, from: &Mem, to: &mut [u8], blocking: bool) -> Reply<()> {
-        self.profiled(|event| call!(clEnqueueReadBuffer(self.handle, from.get(), blocking.into(), 0, to.len(), to.as_mut_ptr().cast(), 0, null(), event)))
+        self.profiled(|event| {
+            call!(clEnqueueReadBuffer(
+                self.handle,
+                from.get(),
+                blocking.into(),
+                0,
+                to.len(),
+                to.as_mut_ptr().cast(),
+                0,
+                null(),
+                event
+            ))
+        })
     }
 
     pub fn copy(&self, from: &Mem, to: &Mem, size: usize) -> Reply<()> {
-        self.profiled(|event| call!(clEnqueueCopyBuffer(self.handle, from.get(), to.get(), 0, 0, size, 0, null(), event)))
+        self.profiled(|event| {
+            call!(clEnqueueCopyBuffer(self.handle, from.get(), to.get(), 0, 0, size, 0, null(), event))
+        })
     }
 
     /// Blocks until the first `size` bytes are mapped.
     pub fn map(&self, buffer: &Mem, access: cl_map_flags, size: usize) -> Reply<*mut c_void> {
-        self.profiled(|event| create!(clEnqueueMapBuffer(self.handle, buffer.get(), CL_BLOCKING, access, 0, size, 0, null(), event)))
+        self.profiled(|event| {
+            create!(clEnqueueMapBuffer(self.handle, buffer.get(), CL_BLOCKING, access, 0, size, 0, null(), event))
+        })
     }
 
     /// Does not wait.
@@ -105,7 +136,13 @@ impl Queue {
     }
 
     /// Maps the buffer, lets `write` fill it, and unmaps it.
-    pub fn write_mapped(&self, buffer: &Mem, access: cl_map_flags, size: usize, write: impl FnOnce(&mut [u8])) -> Reply<()> {
+    pub fn write_mapped(
+        &self,
+        buffer: &Mem,
+        access: cl_map_flags,
+        size: usize,
+        write: impl FnOnce(&mut [u8]),
+    ) -> Reply<()> {
         let mapped = self.map(buffer, access, size)?;
         // SAFETY: a blocking map gives the host `size` bytes until the unmap.
         write(unsafe { slice::from_raw_parts_mut(mapped.cast(), size) });

@@ -22,7 +22,9 @@ pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
         timer.time_each(transfers.len(), || {
             transfers.iter_mut().try_for_each(|(route, source)| route.upload(queue, source))?;
             queue.order()?;
-            transfers.iter().try_for_each(|(route, source)| kernels.consume(queue, route.data(), source.pattern, options.whole_kernel))?;
+            transfers.iter().try_for_each(|(route, source)| {
+                kernels.consume(queue, route.data(), source.pattern, options.whole_kernel)
+            })?;
             queue.finish()
         })?;
         timer.note_device_time(queue);

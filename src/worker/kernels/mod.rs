@@ -69,7 +69,8 @@ impl Kernels {
     /// Checks every byte as the device sees it.
     pub fn verify(&self, queue: &Queue, data: Data, expected: Pattern) -> Reply<()> {
         let serial = self.witness.next_serial();
-        let launch = |name| self.launch(queue, name, data, expected, serial, self.witness.buffer()).and_then(|()| queue.order());
+        let launch =
+            |name| self.launch(queue, name, data, expected, serial, self.witness.buffer()).and_then(|()| queue.order());
         launch(Name::Forget)?;
         launch(Name::Verify)?;
         self.witness.verdict(queue, serial, expected).or_else(|_| {
@@ -81,7 +82,11 @@ impl Kernels {
 
     fn launch(&self, queue: &Queue, name: Name, data: Data, pattern: Pattern, serial: u32, other: &Mem) -> Reply<()> {
         let program = match data.place {
-            Place::Image(_) => self.for_images.get_or_init(|| Program::build(&self.context, self.kind, true)).as_ref().map_err(Clone::clone)?,
+            Place::Image(_) => self
+                .for_images
+                .get_or_init(|| Program::build(&self.context, self.kind, true))
+                .as_ref()
+                .map_err(Clone::clone)?,
             _ => &self.for_buffers,
         };
         let [start, step, flip] = pattern.kernel_argument();

@@ -57,7 +57,8 @@ impl Program {
         // A CPU core is fastest in one long loop; a GPU when neighbouring work-items take neighbouring vectors.
         let (width, run, group) = if kind == DeviceKind::Cpu { (16, 16_384, 1) } else { (4, 4, 256) };
         let options = format!("-D WIDTH={width} -D RUN={run}{}", if for_images { " -D IMAGE" } else { "" });
-        let mut program = program::Program::create_from_source(context, include_str!("transfer.cl")).called("clCreateProgramWithSource")?;
+        let mut program = program::Program::create_from_source(context, include_str!("transfer.cl"))
+            .called("clCreateProgramWithSource")?;
         program.build(context.devices(), &options).called("clBuildProgram").map_err(|mut problem| {
             let log = program.get_build_log(context.default_device()).unwrap_or_default();
             problem.note += &format!("; the compiler said: {}", log.split_whitespace().take(60).join(" "));
@@ -65,7 +66,8 @@ impl Program {
         })?;
 
         let names = Name::VARIANTS.iter().take_while(|&&name| !(for_images && name == Name::Consume));
-        let kernels: Vec<_> = names.map(|name| Kernel::create(&program, name.into())).try_collect().called("clCreateKernel")?;
+        let kernels: Vec<_> =
+            names.map(|name| Kernel::create(&program, name.into())).try_collect().called("clCreateKernel")?;
         let limits = iproduct!(&kernels, context.devices()).map(|(kernel, &device)| kernel.get_work_group_size(device));
         let group = limits.into_iter().fold_ok(group, usize::min).called("clGetKernelWorkGroupInfo")?;
         Ok(Self { kernels, run, group })

@@ -89,7 +89,8 @@ impl Witness {
         }
         let offset = 4 * words[FIRST_BAD] as usize;
         expected.expect(offset, &words[ACTUAL].to_le_bytes())?;
-        Err(ProblemKind::WrongData.because(format!("at offset {offset}: the device saw a wrong word, and then another")))
+        Err(ProblemKind::WrongData
+            .because(format!("at offset {offset}: the device saw a wrong word, and then another")))
     }
 
     fn read(&self, queue: &Queue) -> Reply<[u32; WORDS]> {

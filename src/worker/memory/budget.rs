@@ -54,7 +54,9 @@ pub fn free_memory() -> Option<Bytes> {
 fn left_in_group(mount: &Path, group: &ProcessCGroup) -> Option<u64> {
     let (root, limit, usage, cache) = match group.hierarchy {
         0 => (mount.to_owned(), "memory.max", "memory.current", "inactive_file "),
-        _ if group.controllers.iter().any(|name| name == "memory") => (mount.join("memory"), "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file "),
+        _ if group.controllers.iter().any(|name| name == "memory") => {
+            (mount.join("memory"), "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file ")
+        }
         _ => return None,
     };
     let left = |folder: &Path| {
@@ -78,7 +80,9 @@ mod tests {
         for (folder, max, current) in [("", "max", "9000"), ("outer", "1000", "700"), ("outer/inner", "5000", "600")] {
             let folder = mount.path().join(folder);
             fs::create_dir_all(&folder).unwrap();
-            for (file, text) in [("memory.max", max), ("memory.current", current), ("memory.stat", "anon 1\ninactive_file 100")] {
+            for (file, text) in
+                [("memory.max", max), ("memory.current", current), ("memory.stat", "anon 1\ninactive_file 100")]
+            {
                 fs::write(folder.join(file), format!("{text}\n")).unwrap();
             }
         }

@@ -12,14 +12,17 @@ use crate::{
     units::Bytes,
 };
 
-pub fn knob(name: &str, default: u64) -> u64 { std::env::var(name).ok().and_then(|v| parse_amount(&v).ok()).map_or(default, |b| b.0) }
+pub fn knob(name: &str, default: u64) -> u64 {
+    std::env::var(name).ok().and_then(|v| parse_amount(&v).ok()).map_or(default, |b| b.0)
+}
 
 /// Takes the chunk from the size of a core's own cache, and the size at which to stream from that of the last level.
 pub fn tuning() -> Tuning {
     let cache = |index: u32| {
         // SAFETY: `sched_getcpu` has no preconditions.
         let cpu = unsafe { libc::sched_getcpu() };
-        parse_amount(&fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/cache/index{index}/size")).ok()?).ok()
+        parse_amount(&fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/cache/index{index}/size")).ok()?)
+            .ok()
     };
     // Many Arm boards do not describe their caches. These are a Cortex-A76's.
     let own = cache(2).unwrap_or(Bytes::kib(512));
@@ -40,7 +43,10 @@ pub struct Crew {
 impl Crew {
     pub fn new(tuning: Tuning) -> Reply<Self> {
         let helpers = ThreadPoolBuilder::new().num_threads(tuning.threads.max(2) - 1).build();
-        Ok(Self { tuning, helpers: helpers.map_err(|error| ProblemKind::Failed.because(format!("cannot start threads: {error}")))? })
+        Ok(Self {
+            tuning,
+            helpers: helpers.map_err(|error| ProblemKind::Failed.because(format!("cannot start threads: {error}")))?,
+        })
     }
 
     /// Waking a thread pays only if it gets a chunk to itself.
@@ -50,7 +56,11 @@ impl Crew {
 
     /// The faster way to copy pieces of a transfer of `size`.
     pub fn copier(&self, size: usize) -> fn(&[u8], &mut [u8]) {
-        if Bytes(size as u64) >= self.tuning.streaming_from { stream::copy } else { |from, to| to.copy_from_slice(from) }
+        if Bytes(size as u64) >= self.tuning.streaming_from {
+            stream::copy
+        } else {
+            |from, to| to.copy_from_slice(from)
+        }
     }
 
     /// Gives each tool to a thread, which takes pieces for as long as there are any.

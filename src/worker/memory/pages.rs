@@ -18,7 +18,8 @@ pub struct Pages {
 impl Pages {
     pub fn new(budget: &Budget, size: usize) -> Reply<Self> {
         let _claim = budget.claim(size)?;
-        let memory = MmapMut::map_anon(size).map_err(|error| ProblemKind::NoMemory.because(format!("cannot map {size} bytes: {error}")))?;
+        let memory = MmapMut::map_anon(size)
+            .map_err(|error| ProblemKind::NoMemory.because(format!("cannot map {size} bytes: {error}")))?;
         Ok(Self { memory, _claim })
     }
 }

@@ -59,7 +59,9 @@ impl Pattern {
     pub fn expect(self, offset: usize, piece: &[u8]) -> Reply<()> {
         let (words, tail) = piece.as_chunks();
         let mut expected = self.after(offset);
-        let differences = words.iter().fold(0, |bits, word| bits | (u32::from_le_bytes(*word) ^ u32::from_le_bytes(expected.next_word())));
+        let differences = words
+            .iter()
+            .fold(0, |bits, word| bits | (u32::from_le_bytes(*word) ^ u32::from_le_bytes(expected.next_word())));
         let suspect = if differences == 0 { piece.len() - tail.len() } else { 0 };
         (suspect..piece.len()).try_for_each(|at| expect_byte(offset + at, self.byte(offset + at), piece[at]))
     }

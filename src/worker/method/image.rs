@@ -7,7 +7,7 @@ use std::{
 
 use cl3::ext::{CL_BLOCKING, CL_MAP_READ, CL_MEM_READ_WRITE, CL_NON_BLOCKING, cl_map_flags};
 
-use super::{map, shape::Shape, route::*};
+use super::{map, route::*, shape::Shape};
 use crate::{
     case::Flag,
     worker::{
@@ -48,7 +48,19 @@ impl Image {
     /// Maps the image, and gives `visit` each row's offset in the data and its address.
     fn visit_rows(&self, queue: &Queue, access: cl_map_flags, mut visit: impl FnMut(usize, *mut u8)) -> Reply<()> {
         let (image, region, mut pitch) = (self.mem.get(), self.region.as_ptr(), 0);
-        let mapped = create!(clEnqueueMapImage(queue.get(), image, CL_BLOCKING, access, ORIGIN.as_ptr(), region, &mut pitch, null_mut(), 0, null(), null_mut()))?;
+        let mapped = create!(clEnqueueMapImage(
+            queue.get(),
+            image,
+            CL_BLOCKING,
+            access,
+            ORIGIN.as_ptr(),
+            region,
+            &mut pitch,
+            null_mut(),
+            0,
+            null(),
+            null_mut()
+        ))?;
         for row in 0..self.shape.height {
             visit(row * self.shape.row_bytes(), mapped.cast::<u8>().wrapping_add(row * pitch));
         }
@@ -56,11 +68,31 @@ impl Image {
     }
 
     fn copy_from(&self, queue: &Queue, buffer: &Buffer) -> Reply<()> {
-        call!(clEnqueueCopyBufferToImage(queue.get(), buffer.mem.get(), self.mem.get(), 0, ORIGIN.as_ptr(), self.region.as_ptr(), 0, null(), null_mut()))
+        call!(clEnqueueCopyBufferToImage(
+            queue.get(),
+            buffer.mem.get(),
+            self.mem.get(),
+            0,
+            ORIGIN.as_ptr(),
+            self.region.as_ptr(),
+            0,
+            null(),
+            null_mut()
+        ))
     }
 
     fn copy_to(&self, queue: &Queue, buffer: &Buffer) -> Reply<()> {
-        call!(clEnqueueCopyImageToBuffer(queue.get(), self.mem.get(), buffer.mem.get(), ORIGIN.as_ptr(), self.region.as_ptr(), 0, 0, null(), null_mut()))
+        call!(clEnqueueCopyImageToBuffer(
+            queue.get(),
+            self.mem.get(),
+            buffer.mem.get(),
+            ORIGIN.as_ptr(),
+            self.region.as_ptr(),
+            0,
+            0,
+            null(),
+            null_mut()
+        ))
     }
 }
 
@@ -79,12 +111,36 @@ impl Route for ReadWrite<'_> {
 
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
         let (image, region, from) = (self.0.mem.get(), self.0.region.as_ptr(), source.array().as_ptr().cast());
-        call!(clEnqueueWriteImage(queue.get(), image, CL_NON_BLOCKING, ORIGIN.as_ptr(), region, 0, 0, from, 0, null(), null_mut()))
+        call!(clEnqueueWriteImage(
+            queue.get(),
+            image,
+            CL_NON_BLOCKING,
+            ORIGIN.as_ptr(),
+            region,
+            0,
+            0,
+            from,
+            0,
+            null(),
+            null_mut()
+        ))
     }
 
     fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
         let (image, region, to) = (self.0.mem.get(), self.0.region.as_ptr(), sink.array().as_mut_ptr().cast());
-        call!(clEnqueueReadImage(queue.get(), image, CL_NON_BLOCKING, ORIGIN.as_ptr(), region, 0, 0, to, 0, null(), null_mut()))
+        call!(clEnqueueReadImage(
+            queue.get(),
+            image,
+            CL_NON_BLOCKING,
+            ORIGIN.as_ptr(),
+            region,
+            0,
+            0,
+            to,
+            0,
+            null(),
+            null_mut()
+        ))
     }
 }
 
@@ -106,14 +162,18 @@ impl Route for Map<'_> {
 
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
         let length = self.image.shape.row_bytes();
-        // SAFETY: each row is mapped for writing during the visit.
-        self.image.visit_rows(queue, self.write_access, |offset, row| source.put(offset, unsafe { slice::from_raw_parts_mut(row, length) }))
+        self.image.visit_rows(queue, self.write_access, |offset, row| {
+            // SAFETY: each row is mapped for writing during the visit.
+            source.put(offset, unsafe { slice::from_raw_parts_mut(row, length) })
+        })
     }
 
     fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
         let length = self.image.shape.row_bytes();
-        // SAFETY: each row is mapped for reading during the visit.
-        self.image.visit_rows(queue, CL_MAP_READ, |offset, row| sink.take(offset, unsafe { slice::from_raw_parts(row, length) }))
+        self.image.visit_rows(queue, CL_MAP_READ, |offset, row| {
+            // SAFETY: each row is mapped for reading during the visit.
+            sink.take(offset, unsafe { slice::from_raw_parts(row, length) })
+        })
     }
 }
 

@@ -19,7 +19,8 @@ pub enum Kind {
     DmaBuf = 0x40b4,
 }
 
-type ImportMemory = unsafe extern "C" fn(cl_context, cl_mem_flags, *const isize, *mut c_void, usize, *mut cl_int) -> cl_mem;
+type ImportMemory =
+    unsafe extern "C" fn(cl_context, cl_mem_flags, *const isize, *mut c_void, usize, *mut cl_int) -> cl_mem;
 
 pub struct Imported {
     mem: Mem,
@@ -38,7 +39,14 @@ impl Imported {
             let (properties, mut code) = ([CL_IMPORT_TYPE_ARM, kind as isize, 0], 0);
             // SAFETY: this is the signature in Arm's specification, and the caller vouches for `memory`.
             let handle = unsafe {
-                transmute::<*mut c_void, ImportMemory>(address)(context.get(), CL_MEM_READ_WRITE, properties.as_ptr(), memory, length, &mut code)
+                transmute::<*mut c_void, ImportMemory>(address)(
+                    context.get(),
+                    CL_MEM_READ_WRITE,
+                    properties.as_ptr(),
+                    memory,
+                    length,
+                    &mut code,
+                )
             };
             (handle, code)
         });

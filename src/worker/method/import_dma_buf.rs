@@ -50,7 +50,12 @@ impl DmaBuf {
         let length = bench.size.next_multiple_of(page_size());
         let _claim = bench.stock.host_memory.claim(length)?;
         let allocate = || {
-            let mut allocation = HeapAllocation { len: length as u64, fd: 0, fd_flags: (libc::O_RDWR | libc::O_CLOEXEC) as u32, heap_flags: 0 };
+            let mut allocation = HeapAllocation {
+                len: length as u64,
+                fd: 0,
+                fd_flags: (libc::O_RDWR | libc::O_CLOEXEC) as u32,
+                heap_flags: 0,
+            };
             // SAFETY: the request takes this struct, and answers with a new descriptor that nothing else has mapped.
             unsafe {
                 ioctl(&heap, DMA_HEAP_IOCTL_ALLOC, &mut allocation)?;
@@ -59,7 +64,8 @@ impl DmaBuf {
             }
         };
         allocate().map_err(|error: io::Error| {
-            let kind = if error.kind() == io::ErrorKind::OutOfMemory { ProblemKind::NoMemory } else { ProblemKind::Failed };
+            let kind =
+                if error.kind() == io::ErrorKind::OutOfMemory { ProblemKind::NoMemory } else { ProblemKind::Failed };
             kind.because(format!("cannot get a dma-buf from {}: {error}", path.display()))
         })
     }

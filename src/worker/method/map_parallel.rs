@@ -20,7 +20,9 @@ impl Route for MapParallel<'_> {
 
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
         let Bench { stock, size, .. } = *self.bench;
-        queue.write_mapped(&self.buffer.mem, self.bench.write_access(), size, |memory| stock.crew.copy(source.array(), memory))
+        queue.write_mapped(&self.buffer.mem, self.bench.write_access(), size, |memory| {
+            stock.crew.copy(source.array(), memory)
+        })
     }
 
     fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {

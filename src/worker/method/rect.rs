@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use cl3::ext::CL_NON_BLOCKING;
 
-use super::{shape::Shape, route::*};
+use super::{route::*, shape::Shape};
 use crate::worker::cl::call;
 
 pub struct Rect<'a> {
@@ -24,7 +24,22 @@ macro_rules! enqueue {
         let Layout { row, pitch } = $rect.layout();
         let (origin, region) = ([0; 3], [row, $rect.shape.height, 1]);
         let (buffer, origin, region) = ($rect.buffer.mem.get(), origin.as_ptr(), region.as_ptr());
-        call!($function($queue.get(), buffer, CL_NON_BLOCKING, origin, origin, region, row, 0, pitch, 0, $frame.cast(), 0, null(), null_mut()))
+        call!($function(
+            $queue.get(),
+            buffer,
+            CL_NON_BLOCKING,
+            origin,
+            origin,
+            region,
+            row,
+            0,
+            pitch,
+            0,
+            $frame.cast(),
+            0,
+            null(),
+            null_mut()
+        ))
     }};
 }
 

@@ -13,7 +13,8 @@ impl Shape {
     pub fn of(size: usize) -> Reply<Self> {
         let pixels = size / 4;
         let height = (1..=pixels.isqrt()).rev().find(|&height| size.is_multiple_of(4 * height));
-        let height = height.ok_or_else(|| ProblemKind::Unsupported.because("the size is not a whole number of four-byte pixels"))?;
+        let height = height
+            .ok_or_else(|| ProblemKind::Unsupported.because("the size is not a whole number of four-byte pixels"))?;
         Ok(Self { width: pixels / height, height })
     }
 

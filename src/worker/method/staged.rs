@@ -29,7 +29,8 @@ impl<'a> Staged<'a> {
         let slots = bench.stock.any_size.lend([0; 4], || bench.pinned(2 * most_threads * largest_chunk))?;
         let threads = (bench.size / knob("K_SPER", largest_chunk as u64 / 2) as usize).clamp(1, most_threads);
         // Smaller chunks fill the pipeline sooner, and larger ones need fewer calls.
-        let chunk = (bench.size / (knob("K_SDIV", 2) as usize * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
+        let chunk =
+            (bench.size / (knob("K_SDIV", 2) as usize * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
         Ok(Self { direct: ReadWrite::new(bench)?, slots, crew, threads, chunk })
     }
 }
@@ -44,7 +45,8 @@ impl Route for Staged<'_> {
             return self.direct.upload(queue, source);
         }
         let (buffer, chunk) = (&self.direct.buffer.mem, self.chunk);
-        let copy: fn(&[u8], &mut [u8]) = if knob("K_UPSTREAM", 1) == 2 { self.crew.copier(usize::MAX) } else { self.crew.copier(0) };
+        let copy: fn(&[u8], &mut [u8]) =
+            if knob("K_UPSTREAM", 1) == 2 { self.crew.copier(usize::MAX) } else { self.crew.copier(0) };
         let lanes = self.slots.chunks_mut(2 * chunk).take(self.threads);
         self.crew.share(lanes, source.array().chunks(chunk).enumerate(), |lane, pieces| {
             let mut writes = [None, None];
@@ -54,7 +56,17 @@ impl Route for Staged<'_> {
                 copy(piece, slot_memory);
                 let from = slot_memory.as_ptr().cast();
                 writes[slot] = Some(submit(queue, |event| {
-                    call!(clEnqueueWriteBuffer(queue.get(), buffer.get(), CL_NON_BLOCKING, index * chunk, piece.len(), from, 0, null(), event))
+                    call!(clEnqueueWriteBuffer(
+                        queue.get(),
+                        buffer.get(),
+                        CL_NON_BLOCKING,
+                        index * chunk,
+                        piece.len(),
+                        from,
+                        0,
+                        null(),
+                        event
+                    ))
                 })?);
             }
             Ok(())
@@ -76,7 +88,17 @@ impl Route for Staged<'_> {
             for (slot, (index, piece)) in (0..2).cycle().zip(pieces) {
                 let to = lane[slot * chunk..].as_mut_ptr().cast();
                 let read = submit(queue, |event| {
-                    call!(clEnqueueReadBuffer(queue.get(), buffer.get(), CL_NON_BLOCKING, index * chunk, piece.len(), to, 0, null(), event))
+                    call!(clEnqueueReadBuffer(
+                        queue.get(),
+                        buffer.get(),
+                        CL_NON_BLOCKING,
+                        index * chunk,
+                        piece.len(),
+                        to,
+                        0,
+                        null(),
+                        event
+                    ))
                 })?;
                 earlier.replace((read, slot, piece)).map_or(Ok(()), |earlier| unload(lane, earlier))?;
             }

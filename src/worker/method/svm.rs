@@ -54,7 +54,8 @@ impl<'a> Svm<'a> {
         let memory = bench.stock.this_size.lend([fine.into(), 0, 0, 0], || {
             let (_claims, context) = (bench.stock.claim(bench.size)?, bench.station.context.clone());
             // SAFETY: the flags are valid, and an alignment of 0 asks for that of the largest type.
-            let pointer = unsafe { cl3::memory::svm_alloc(context.get(), flags, bench.size, 0) }.called("clSVMAlloc")?;
+            let pointer =
+                unsafe { cl3::memory::svm_alloc(context.get(), flags, bench.size, 0) }.called("clSVMAlloc")?;
             Ok(Allocation { pointer, context, _claims })
         })?;
         Ok(Self { memory, size: bench.size, fine, write_access: bench.write_access() })
@@ -83,8 +84,10 @@ impl Route for Svm<'_> {
     }
 
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
-        // SAFETY: the host may write the whole allocation during the visit.
-        self.visit(queue, self.write_access, |memory| source.put(0, unsafe { slice::from_raw_parts_mut(memory, self.size) }))
+        self.visit(queue, self.write_access, |memory| {
+            // SAFETY: the host may write the whole allocation during the visit.
+            source.put(0, unsafe { slice::from_raw_parts_mut(memory, self.size) })
+        })
     }
 
     fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
