@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# What the scripts share. Each of them runs in the top folder of the project.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+tools=$build/tools
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+  local package missing=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. Needed: $*" >&2
+    return
+  fi
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  # One unreachable source is no reason to stop: the install says if a package cannot be had.
+  as_root apt-get update -qq >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=600 \
+    --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_conda FOLDER PACKAGE...: puts programs from conda-forge first on PATH.
+need_conda() {
+  local prefix=$tools/$1
+  shift
+  if [ ! -e "$prefix/ready" ]; then
+    echo "Installing from conda-forge into $prefix: $*" >&2
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
+    touch "$prefix/ready"
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+# Makes `cargo` one that can build for the target.
+need_rust_target() {
+  local version=1.93.1 # conda-forge has both Arm targets for it
+  if [ -d "$(rustc --print target-libdir --target "$1")" ]; then
+    return
+  elif command -v micromamba >/dev/null; then
+    need_conda "rust-$version" "rust=$version" rust-std-aarch64-{unknown-linux-gnu,linux-android}"=$version"
+    # Two compilers in one folder would keep rebuilding each other's work.
+    export CARGO_TARGET_DIR=$build/cross
+  else
+    rustup target add "$1"
+  fi
+}
+
+# Runs a cargo command that builds the binary, and prints the binary's path.
+built_by() {
+  cargo "$@" --message-format json-render-diagnostics | sed -n 's|.*"executable":"\([^"]*/clbandwidth\)".*|\1|p' | tail -n 1
+}
+
+# Sets `scratch` to a folder that goes when the script ends, as do the script's background jobs.
+need_scratch() {
+  scratch=$(mktemp -d)
+  trap 'jobs -p | xargs -r kill; rm -rf "$scratch"' EXIT
+}
+
+# expect_sweep FOLDER METHOD...: the run in FOLDER has good rows of each of these methods.
+expect_sweep() {
+  local method rows=("$1"/results/*/rounds.csv)
+  shift
+  for method; do
+    grep -Eq "^[0-9]+,[^,]+,$method,[^,]+,[^,]+,[0-9]+,ok," "${rows[@]}" || fail "no good row for the method $method"
+  done
+  echo "$(grep -c ',ok,' "${rows[@]}") good rows"
+}
+
+# shellcheck disable=SC2034
+standard_methods=(read-write map copy create staged map-parallel kernel memcpy)
