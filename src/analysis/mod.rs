@@ -1,3 +1,4 @@
 //! Summaries, advice and verdicts. Nothing here does any I/O.
 
 pub mod summary;
+pub mod verdict;

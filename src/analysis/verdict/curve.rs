@@ -1,0 +1,99 @@
+//! One series on both sides, as a table of logarithms.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Evidence, FEWEST_ROUNDS, shift::Shift};
+use crate::{
+    case::{Case, Series},
+    units::Bytes,
+};
+
+/// With this many runs on each side, their spread can be judged.
+pub const FEWEST_RUNS: usize = 3;
+
+/// What counts as one piece of evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    Round,
+    /// A round that `ab` measured on both sides, turn by turn.
+    Pair,
+    Run,
+}
+
+impl Unit {
+    pub fn fewest(self) -> usize {
+        if self == Self::Run { FEWEST_RUNS } else { FEWEST_ROUNDS }
+    }
+
+    /// The logarithm of the case's time in each unit.
+    fn logarithms(self, runs: &[&Evidence], last_rounds: &[u32], case: Case) -> Column {
+        let figures = runs.iter().map(|run| run.summary.get(&case).and_then(|outcome| outcome.as_ref().ok()));
+        let times = match self {
+            Self::Run => figures.map(|figure| Some(figure?.seconds)).collect_vec(),
+            Self::Round | Self::Pair => figures
+                .zip(last_rounds)
+                .flat_map(|(figure, &last)| (1..=last).map(move |round| figure?.rounds.get(&round).copied()))
+                .collect(),
+        };
+        times.into_iter().map(|time| Some(time?.0.ln())).collect()
+    }
+}
+
+/// A value for each unit. A run that was cut short leaves gaps.
+type Column = Vec<Option<f64>>;
+
+pub struct Curve {
+    pub series: Series,
+    /// Those with enough evidence on both sides, ascending.
+    pub sizes: Vec<Bytes>,
+    /// Old and new, for each size.
+    columns: Vec<[Column; 2]>,
+    unit: Unit,
+}
+
+impl Curve {
+    /// The curves of those `cases` that have enough evidence.
+    pub fn all(sides: [&[&Evidence]; 2], cases: &BTreeSet<Case>, unit: Unit) -> Vec<Self> {
+        let last_round = |run: &&Evidence| {
+            run.summary.values().flatten().filter_map(|figure| figure.rounds.keys().last().copied()).max().unwrap_or(0)
+        };
+        let last_rounds = sides.map(|runs| runs.iter().map(last_round).collect_vec());
+        let by_series = cases.iter().chunk_by(|case| case.series);
+        let curves = by_series.into_iter().map(|(series, cases)| {
+            let mut curve = Self { series, sizes: Vec::new(), columns: Vec::new(), unit };
+            for &case in cases {
+                let columns = [0, 1].map(|side| unit.logarithms(sides[side], &last_rounds[side], case));
+                if shift(std::slice::from_ref(&columns), unit).is_some() {
+                    curve.sizes.push(case.size);
+                    curve.columns.push(columns);
+                }
+            }
+            curve
+        });
+        curves.filter(|curve| !curve.sizes.is_empty()).collect()
+    }
+
+    /// The shift of the mean over these of its sizes.
+    pub fn shift(&self, sizes: Range<usize>) -> Option<Shift> {
+        shift(&self.columns[sizes], self.unit)
+    }
+}
+
+fn shift(columns: &[[Column; 2]], unit: Unit) -> Option<Shift> {
+    let [old, new] = [0, 1].map(|side| {
+        let mean = move |index: usize| {
+            Some(columns.iter().map(|column| column[side][index]).sum::<Option<f64>>()? / columns.len() as f64)
+        };
+        (0..columns[0][side].len()).map(mean)
+    });
+    if unit == Unit::Pair {
+        let differences = old.zip(new).filter_map(|(old, new)| Some(new? - old?)).collect_vec();
+        return (differences.len() >= unit.fewest()).then(|| Shift::of(&differences));
+    }
+    let (old, new) = (old.flatten().collect_vec(), new.flatten().collect_vec());
+    (old.len().min(new.len()) >= unit.fewest()).then(|| Shift::between(&old, &new))
+}

@@ -1,0 +1,93 @@
+//! A run as verdicts see it, and whether two runs can be set side by side.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use crate::{
+    analysis::summary::{Summary, summarise},
+    store::{Environment, Run},
+};
+
+/// With fewer, the spread between rounds is itself a guess.
+pub const FEWEST_ROUNDS: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    pub name: String,
+    pub environment: Environment,
+    pub summary: Summary,
+}
+
+impl Evidence {
+    pub fn of(run: &Run) -> Self {
+        Self { name: run.name.clone(), environment: run.environment.clone(), summary: summarise(&run.rows) }
+    }
+
+    /// The most rounds that any case has a figure in.
+    pub fn rounds(&self) -> usize {
+        self.summary.values().flatten().map(|figure| figure.rounds.len()).max().unwrap_or(0)
+    }
+
+    /// Whether `ab` measured the two turn by turn.
+    pub fn is_partner_of(&self, other: &Self) -> bool {
+        self.environment.partner.as_ref() == Some(&other.name) && other.environment.partner.as_ref() == Some(&self.name)
+    }
+}
+
+/// Why speeds cannot be judged.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Obstacle {
+    OtherHardware(String),
+    OtherRevision(u32, u32),
+    NothingInCommon,
+    FewRounds,
+}
+
+impl Obstacle {
+    /// What keeps two runs apart, whatever they measured.
+    pub fn between(old: &Environment, new: &Environment, same_device: bool) -> Option<Self> {
+        match other_hardware(old, new).filter(|_| !same_device) {
+            Some(difference) => Some(Self::OtherHardware(difference)),
+            None if old.method_revision == new.method_revision => None,
+            None => Some(Self::OtherRevision(old.method_revision, new.method_revision)),
+        }
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OtherHardware(difference) => {
+                write!(f, "the runs are of other hardware ({difference}). If it is the same, add --same-device")
+            }
+            Self::OtherRevision(old, new) => write!(
+                f,
+                "the runs have method revisions {old} and {new}, so clbandwidth itself measured differently. \
+                 Run both drivers with one version of it"
+            ),
+            Self::NothingInCommon => write!(f, "no transfer has figures in both runs"),
+            Self::FewRounds => write!(f, "each side needs at least {FEWEST_ROUNDS} rounds"),
+        }
+    }
+}
+
+/// Names and vendor ids change with the driver, so they do not count.
+fn other_hardware(old: &Environment, new: &Environment) -> Option<String> {
+    let [old, new] = [&old.setup, &new.setup];
+    let facts = [
+        ("board", old.machine.board_model.clone(), new.machine.board_model.clone()),
+        ("CPU", old.machine.cpu_model.clone(), new.machine.cpu_model.clone()),
+        ("device type", Some(old.device.kind.to_string()), Some(new.device.kind.to_string())),
+    ];
+    let gpus = old.device.gpu_model().zip(new.device.gpu_model()).map(|(old, new)| ("GPU", Some(old), Some(new)));
+    let (what, old, new) = facts.into_iter().chain(gpus).find(|(_, old, new)| old != new)?;
+    Some(format!("{what}: {}", [old, new].iter().map(|fact| fact.as_deref().unwrap_or("unknown")).join(" against ")))
+}
+
+/// Whether two runs belong to one history: the same device of the same board.
+pub fn same_history(one: &Environment, other: &Environment) -> bool {
+    let [a, b] = [&one.setup.device, &other.setup.device];
+    let told_apart_by_one_driver = a.driver_identity() == b.driver_identity() && a.name != b.name;
+    one.board == other.board && !told_apart_by_one_driver && other_hardware(one, other).is_none()
+}

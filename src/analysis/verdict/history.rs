@@ -1,0 +1,127 @@
+//! A device's runs in order, and the runs at which lasting changes began.
+
+use std::{collections::BTreeSet, iter};
+
+use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
+
+use super::{
+    Change, Direction, Evidence, FEWEST_ROUNDS, FEWEST_RUNS, Lapse, Rules, Span, Standing, Unit,
+    curve::Curve,
+    same_history,
+    scan::{LEVEL, Scan},
+    standing::Standings,
+};
+use crate::case::{Case, Series};
+
+/// How many runs on each side of a step are looked at. Few find a short episode, and more find a smaller step.
+const REACHES: [usize; 2] = [FEWEST_RUNS, 2 * FEWEST_RUNS];
+
+pub struct History<'a> {
+    /// Oldest first.
+    pub runs: Vec<&'a Evidence>,
+    /// By run.
+    pub steps: Vec<Step<'a>>,
+    /// Whether there are enough runs to tell a lasting change.
+    pub judged: bool,
+}
+
+/// What began at one run, and held for at least [`FEWEST_RUNS`].
+pub struct Step<'a> {
+    pub before: &'a Evidence,
+    pub run: &'a Evidence,
+    pub changes: Vec<Change>,
+    /// Cases that broke or were mended.
+    pub lapses: Vec<Lapse>,
+}
+
+impl<'a> History<'a> {
+    /// One for each device.
+    pub fn all(runs: &'a [Evidence], rules: Rules) -> Vec<Self> {
+        let mut devices = Vec::<Vec<&Evidence>>::new();
+        for run in runs.iter().sorted_by_key(|run| (run.environment.started, &run.name)) {
+            let fits = |runs: &&mut Vec<&Evidence>| {
+                let kinds = runs.iter().unique_by(|other| &other.environment.setup.device.name);
+                kinds.chain(runs.last()).all(|other| same_history(&other.environment, &run.environment))
+            };
+            match devices.iter_mut().find(fits) {
+                Some(runs) => runs.push(run),
+                None => devices.push(vec![run]),
+            }
+        }
+        devices.into_iter().map(|runs| Self::of(runs, rules)).collect()
+    }
+
+    fn of(runs: Vec<&'a Evidence>, rules: Rules) -> Self {
+        let comparable = runs.iter().copied().filter(|run| counts(run));
+        let by_revision = comparable.into_group_map_by(|run| run.environment.method_revision);
+        let steps = by_revision.values().flat_map(|runs| steps(runs, rules));
+        Self {
+            steps: steps.sorted_by_key(|step| step.run.environment.started).collect(),
+            judged: by_revision.values().any(|runs| runs.len() >= 2 * FEWEST_RUNS),
+            runs,
+        }
+    }
+}
+
+/// Whether a run is held against others. Those of `ab` shared the machine with a second worker.
+pub fn counts(run: &Evidence) -> bool {
+    run.environment.partner.is_none() && run.rounds() >= FEWEST_ROUNDS
+}
+
+fn steps<'a>(runs: &[&'a Evidence], rules: Rules) -> Vec<Step<'a>> {
+    let places = FEWEST_RUNS..(runs.len() + 1).saturating_sub(FEWEST_RUNS);
+    let trials = iproduct!(places.clone(), REACHES).collect_vec();
+    let level = LEVEL / trials.len() as f64;
+    let found = trials
+        .par_iter()
+        .flat_map_iter(|&(place, reach)| iter::repeat(place).zip(changes(around(runs, place, reach), rules, level)));
+    let mut by_place = surest(found.collect()).into_iter().into_group_map();
+    let steps = places.map(|place| {
+        let mut changes = by_place.remove(&place).unwrap_or_default();
+        changes.sort_by(|a, b| a.direction.cmp(&b.direction).then(b.percent.0.total_cmp(&a.percent.0)));
+        Step { before: runs[place - 1], run: runs[place], changes, lapses: lapses(around(runs, place, FEWEST_RUNS)) }
+    });
+    steps.filter(|step| !step.changes.is_empty() || !step.lapses.is_empty()).collect()
+}
+
+fn around<'r, 'a>(runs: &'r [&'a Evidence], place: usize, reach: usize) -> [&'r [&'a Evidence]; 2] {
+    [&runs[place.saturating_sub(reach)..place], &runs[place..runs.len().min(place + reach)]]
+}
+
+fn changes(sides: [&[&Evidence]; 2], rules: Rules, level: f64) -> Vec<Change> {
+    // A change can begin only at a run that measured the case.
+    let cases = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case).collect();
+    let curves = Curve::all(sides, &cases, Unit::Run);
+    let scan = Scan::new(&curves, Unit::Run, &rules, level);
+    [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction)).collect()
+}
+
+/// A step shows from the runs beside it too, more faintly.
+fn surest(found: Vec<(usize, Change)>) -> Vec<(usize, Change)> {
+    let meet = |a: Span, b: Span| a.from_bytes <= b.to_bytes && b.from_bytes <= a.to_bytes;
+    let alike = found.into_iter().into_group_map_by(|(_, change)| (change.span.series, change.direction));
+    let alike = alike.into_iter().sorted_by_key(|&(key, _): &((Series, Direction), _)| key);
+    let kept = alike.flat_map(|(_, found)| {
+        let mut kept = Vec::<(usize, Change)>::new();
+        for (place, change) in found.into_iter().sorted_by(|a, b| b.1.sureness.total_cmp(&a.1.sureness)) {
+            if !kept.iter().any(|(at, surer)| at.abs_diff(place) < FEWEST_RUNS && meet(surer.span, change.span)) {
+                kept.push((place, change));
+            }
+        }
+        kept
+    });
+    kept.collect()
+}
+
+/// The cases that were fine in every run on one side, and had a finding in every run on the other.
+fn lapses(sides: [&[&Evidence]; 2]) -> Vec<Lapse> {
+    let steady = |runs: &[&Evidence], case: Case| {
+        let standings = runs.iter().map(|&run| Standing::of(&[run], case).0);
+        standings.map(|standing| (standing == Standing::Ok, standing.is_finding())).all_equal()
+    };
+    let standings = Standings::of(sides);
+    let unsteady: BTreeSet<_> =
+        standings.cases().filter(|&case| !sides.iter().all(|runs| steady(runs, case))).collect();
+    standings.lapses(&unsteady).into_iter().filter(|lapse| lapse.broke() || lapse.was_mended()).collect()
+}

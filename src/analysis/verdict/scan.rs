@@ -1,0 +1,213 @@
+//! Testing every series at once, and naming the sizes at which it changed (docs/verdicts.md).
+
+use std::{collections::HashMap, ops::Range};
+
+use itertools::{Itertools, iproduct};
+use serde::Serialize;
+use statrs::statistics::{Data, Median, Statistics};
+
+use super::{
+    Percent, Rules, Span,
+    curve::{Curve, Unit},
+    shift::{Shift, holm},
+};
+use crate::{case::Series, units::Bytes};
+
+/// The chance of any false alarm in one verdict.
+pub const LEVEL: f64 = 0.01;
+/// Regressions come in ranges, so this many neighbouring sizes are tested together too.
+pub const WINDOW: usize = 4;
+/// A slowdown "would have shown" if it is missed no more often than this.
+const MISSED: f64 = 0.2;
+/// What the other series' spread between runs is worth, in degrees of freedom.
+const BORROWED_FREEDOM: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Direction {
+    Slower,
+    Faster,
+}
+
+impl Direction {
+    fn along(self, shift: f64) -> f64 {
+        if self == Self::Slower { shift } else { -shift }
+    }
+}
+
+/// Each percentage is the longer time over the shorter, so 100% slower is undone by 100% faster.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    #[serde(flatten)]
+    pub span: Span,
+    pub direction: Direction,
+    pub percent: Percent,
+    /// The 95% interval.
+    pub percent_low: Percent,
+    pub percent_high: Percent,
+    /// The size that changed most.
+    pub peak_bytes: Bytes,
+    pub peak_percent: Percent,
+    /// The t statistic.
+    #[serde(skip)]
+    pub sureness: f64,
+}
+
+/// The smallest slowdown that would have shown at any [`WINDOW`] neighbouring sizes of a series.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sensitivity {
+    pub series: Series,
+    pub percent: Percent,
+}
+
+pub struct Scan<'a> {
+    curves: &'a [Curve],
+    tests: Vec<Test>,
+    /// The control's shift at each size, where the machine's drift is to be allowed for.
+    drift: HashMap<Bytes, f64>,
+    margin: f64,
+    level: f64,
+}
+
+struct Test {
+    curve: usize,
+    sizes: Range<usize>,
+    shift: Shift,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(curves: &'a [Curve], unit: Unit, rules: &Rules, level: f64) -> Self {
+        let tests = curves.iter().enumerate().flat_map(|(index, curve)| {
+            tested_ranges(curve.sizes.len())
+                .filter_map(move |sizes| Some(Test { curve: index, shift: curve.shift(sizes.clone())?, sizes }))
+        });
+        let drifts = unit != Unit::Pair && !rules.whole_system;
+        let control = curves.iter().find(|curve| drifts && curve.series == Series::CONTROL);
+        let drift = control.iter().flat_map(|curve| curve.sizes.iter().copied().zip(means(curve))).collect();
+        let mut scan = Self { curves, tests: tests.collect(), drift, margin: rules.margin.logarithm(), level };
+        if unit == Unit::Run {
+            scan.borrow_spread();
+        }
+        scan
+    }
+
+    /// A few runs say little about their own spread: by chance it may look tiny, and a test that allows for that is
+    /// blind. So no test may claim less spread than is typical of the series at those sizes, and is trusted more.
+    fn borrow_spread(&mut self) {
+        let sizes = |test: &&mut Test| &self.curves[test.curve].sizes[test.sizes.clone()];
+        for alike in self.tests.iter_mut().into_group_map_by(sizes).into_values() {
+            let typical = Data::new(alike.iter().map(|test| test.shift.variance).collect_vec()).median();
+            let freedom = BORROWED_FREEDOM.min(alike.len() - 1);
+            for Test { shift, .. } in alike {
+                shift.variance = shift.variance.max(typical);
+                shift.degrees_of_freedom += freedom as f64;
+            }
+        }
+    }
+
+    /// What a shift must exceed: the user's margin, and as much again as host memory moved the same way.
+    fn bar(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
+        let drift = curve.sizes[sizes].iter().filter_map(|size| self.drift.get(size)).mean();
+        // `max` passes over the NaN of no control.
+        self.margin + if curve.series == Series::CONTROL { 0.0 } else { direction.along(drift).max(0.0) }
+    }
+
+    /// Largest first.
+    pub fn changes(&self, direction: Direction) -> Vec<Change> {
+        let chance = |test: &Test| {
+            let bar = self.bar(&self.curves[test.curve], test.sizes.clone(), direction);
+            test.shift.chance_of(direction.along(test.shift.mean) - bar)
+        };
+        let flagged = holm(self.tests.iter().map(|test| (chance(test), test)).collect(), self.level);
+        let changes =
+            flagged.into_iter().into_group_map_by(|test| test.curve).into_iter().flat_map(|(index, tests)| {
+                let curve = &self.curves[index];
+                let ranges = self.changed_ranges(curve, &tests, direction);
+                ranges.into_iter().filter_map(move |sizes| describe(curve, sizes, direction))
+            });
+        changes.sorted_by(|a, b| b.percent.0.total_cmp(&a.percent.0).then(a.span.cmp(&b.span))).collect()
+    }
+
+    /// Tests only flag a place. Around each, the range is the step that fits the shifts best by least squares.
+    fn changed_ranges(&self, curve: &Curve, flagged: &[&Test], direction: Direction) -> Vec<Range<usize>> {
+        let excess = (means(curve).enumerate())
+            .map(|(size, mean)| direction.along(mean) - self.bar(curve, size..size + 1, direction))
+            .collect_vec();
+        let fit = |sizes: &Range<usize>| excess[sizes.clone()].iter().sum::<f64>() / (sizes.len() as f64).sqrt();
+        let mut ranges = Vec::<Range<usize>>::new();
+        for test in flagged {
+            let is_free = |sizes: &Range<usize>| !ranges.iter().any(|taken| overlap(taken, sizes));
+            if is_free(&test.sizes) {
+                let around = iproduct!(0..test.sizes.end, test.sizes.start + 1..=excess.len()).map(|(a, b)| a..b);
+                let usable = around.filter(|sizes| !sizes.is_empty() && is_free(sizes));
+                ranges.extend(usable.max_by(|a, b| fit(a).total_cmp(&fit(b))));
+            }
+        }
+        let ascending = ranges.into_iter().sorted_by_key(|sizes| sizes.start);
+        let joined = ascending.coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) });
+        // Rounds that were cut short may leave too few that cover a whole range. The tests themselves had enough.
+        let measurable = |sizes: Range<usize>| match curve.shift(sizes.clone()) {
+            Some(_) => Some(sizes),
+            None => flagged.iter().map(|test| test.sizes.clone()).find(|tested| overlap(tested, &sizes)),
+        };
+        joined.filter_map(measurable).collect()
+    }
+
+    /// For each series but the control, least sensitive first.
+    pub fn sensitivity(&self) -> Vec<Sensitivity> {
+        let level = self.level / self.tests.len() as f64;
+        let needed = |test: &Test| {
+            let bar = self.bar(&self.curves[test.curve], test.sizes.clone(), Direction::Slower);
+            bar + test.shift.error_at(level) + test.shift.error_at(MISSED)
+        };
+        let of_series = self.tests.chunk_by(|a, b| a.curve == b.curve).filter_map(|tests| {
+            let curve = &self.curves[tests[0].curve];
+            // A slowdown of a window shows by the window's test, or by that of any one size in it.
+            let within = |window: &Range<usize>| {
+                let inside =
+                    tests.iter().filter(|test| window.start <= test.sizes.start && test.sizes.end <= window.end);
+                Statistics::min(inside.map(needed))
+            };
+            let worst = Statistics::max(windows(curve.sizes.len()).map(|window| within(&window)));
+            (curve.series != Series::CONTROL).then(|| Sensitivity { series: curve.series, percent: Percent::of(worst) })
+        });
+        of_series.sorted_by(|a, b| b.percent.0.total_cmp(&a.percent.0)).collect()
+    }
+}
+
+fn windows(count: usize) -> impl Iterator<Item = Range<usize>> {
+    let width = WINDOW.min(count);
+    (0..=count - width).map(move |start| start..start + width)
+}
+
+/// Each size, each window, and the whole series.
+fn tested_ranges(count: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..count).map(|size| size..size + 1).chain(windows(count)).chain(Some(0..count)).unique()
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// The shift at each size.
+fn means(curve: &Curve) -> impl Iterator<Item = f64> {
+    (0..curve.sizes.len()).filter_map(|size| Some(curve.shift(size..size + 1)?.mean))
+}
+
+fn describe(curve: &Curve, sizes: Range<usize>, direction: Direction) -> Option<Change> {
+    let shift = curve.shift(sizes.clone())?;
+    let (effect, error) = (direction.along(shift.mean), shift.error_at(0.025));
+    let by_size = curve.sizes.iter().zip(means(curve).map(|mean| direction.along(mean)));
+    let (&peak_bytes, peak) = by_size.get(sizes.clone()).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some(Change {
+        span: Span { series: curve.series, from_bytes: curve.sizes[sizes.start], to_bytes: curve.sizes[sizes.end - 1] },
+        direction,
+        percent: Percent::of(effect),
+        percent_low: Percent::of(effect - error),
+        percent_high: Percent::of(effect + error),
+        peak_bytes,
+        peak_percent: Percent::of(peak),
+        sureness: effect / shift.variance.sqrt(),
+    })
+}
