@@ -7,10 +7,20 @@ use std::{
 
 use regex::Regex;
 
-/// One line with nothing that a terminal would act on: control characters and direction overrides are spelt out.
+/// One line with nothing that a terminal would act on or XML forbids: such characters are spelt out. Those that JSON
+/// leaves as they are get JSON's spelling, so that it stays valid when printed.
 pub fn printable(text: &str) -> String {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.into() }).collect()
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            ..' ' => line.extend(c.escape_default()),
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+                line += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => line.push(c),
+        }
+    }
+    line
 }
 
 /// Where a spreadsheet would see a formula begin. One that expects semicolons starts a cell after each.

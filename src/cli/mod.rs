@@ -1,6 +1,11 @@
 //! The command line: a thin file for each command.
 
+mod ab;
+mod compare;
 mod exit;
+mod export;
+mod history;
+mod judging;
 mod options;
 mod report;
 pub mod run;
@@ -28,6 +33,14 @@ enum Command {
     Run(Box<run::Options>),
     /// Make the plots and the page of stored runs
     Report(report::Options),
+    /// Say whether NEW is slower than OLD, or gives wrong data
+    Compare(compare::Options),
+    /// Measure two drivers or two settings turn by turn, which finds smaller slowdowns
+    Ab(Box<ab::Options>),
+    /// Show each device's runs by driver, and where lasting changes began
+    History,
+    /// Print a run as JSON for Bencher or github-action-benchmark
+    Export(export::Options),
     /// Answer requests on standard input (what `--worker` starts)
     #[command(hide = true)]
     Worker,
@@ -42,6 +55,10 @@ fn dispatch(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Run(options) => run::main(&out, *options),
         Command::Report(options) => report::main(&out, options),
+        Command::Compare(options) => compare::main(&out, options),
+        Command::Ab(options) => ab::main(&out, *options),
+        Command::History => history::main(&out),
+        Command::Export(options) => export::main(&out, options),
         Command::Worker => Ok(crate::worker::serve().map(|()| Exit::Clean)?),
     }
 }

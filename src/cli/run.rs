@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::{
     DriverOptions, Exit,
+    judging::Judging,
     sweep::{self, Filters, Sweep},
 };
 use crate::{
@@ -43,6 +44,8 @@ pub struct Options {
     sweep: Sweep,
     #[command(flatten)]
     driver: DriverOptions,
+    #[command(flatten)]
+    judging: Judging,
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
@@ -62,6 +65,7 @@ pub struct Plan<'a> {
     options: Options,
     pub cases: Vec<Case>,
     interrupted: Option<Run>,
+    baseline: Option<Run>,
 }
 
 impl<'a> Plan<'a> {
@@ -72,7 +76,7 @@ impl<'a> Plan<'a> {
             Some(run) => run.environment.cases.clone(),
             None => options.filters.cases()?,
         };
-        Ok(Self { out, options, cases, interrupted })
+        Ok(Self { out, options, cases, interrupted, baseline })
     }
 
     pub fn only_lists(&self) -> bool {
@@ -101,6 +105,9 @@ impl<'a> Plan<'a> {
             Some(run) => resume(run.clone(), target).with_context(|| format!("cannot resume {}", run.name)),
             None => {
                 let environment = self.options.sweep.environment(&target, self.cases.clone())?;
+                if let Some(baseline) = &self.baseline {
+                    self.options.judging.foresee(&baseline.environment, &environment);
+                }
                 sweep::begin(self.out, target, environment)
             }
         }
@@ -121,7 +128,8 @@ impl<'a> Plan<'a> {
         let page = report::publish(self.out, &run)?;
         say(format!("\nResults: {}\nReport:  {}", run.folder.display(), page.display()));
         let found = run.rows.iter().any(|row| row.outcome.as_ref().is_err_and(|problem| problem.kind.is_finding()));
-        Ok(if found { Exit::Finding } else { Exit::Clean })
+        let verdict = self.options.judging.close(self.out, &run, self.baseline.as_ref())?;
+        Ok(if found { Exit::Finding } else { verdict })
     }
 }
 

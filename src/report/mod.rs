@@ -1,6 +1,10 @@
 //! Tables, plots, pages and exports.
 
 pub mod chart;
+pub mod comparison;
+pub mod export;
+pub mod history;
+mod overview;
 pub mod page;
 pub mod run;
 pub mod terminal;

@@ -25,6 +25,9 @@ pub struct Environment {
     pub board: Option<String>,
     /// The run that `ab` measured turn by turn with this one.
     pub partner: Option<String>,
+    /// The variables that `ab` set for this side, as `NAME=VALUE`.
+    #[serde(default)]
+    pub settings: Vec<String>,
     pub seed: u32,
     pub rounds: u32,
     /// What may have disturbed the figures: throttling, another run at the same time.

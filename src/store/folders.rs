@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::{Environment, Run, environment, rounds};
@@ -37,8 +37,32 @@ impl Out {
     pub fn find(&self, run: Option<&str>) -> Result<Run> {
         match run {
             Some(run) => Run::open(&self.locate(run).with_context(|| self.no_such(run))?),
-            None => Run::open(&self.latest()?),
+            None => Run::open(&self.dated()?.pop().with_context(|| self.no_runs())?.0),
         }
+    }
+
+    /// One run as [`Self::find`] takes it, or else all runs with this label or this driver, oldest first.
+    pub fn find_all(&self, name: &str) -> Result<Vec<PathBuf>> {
+        if let Some(path) = self.locate(name) {
+            return Ok(vec![path]);
+        }
+        let runs = self.dated()?;
+        let driver = |run: &Environment| run.setup.device.driver_name();
+        let having = |fits: &dyn Fn(&Environment) -> bool| {
+            Some(runs.iter().filter(|(_, run)| fits(run)).map(|(folder, _)| folder.clone()).collect_vec())
+                .filter(|folders| !folders.is_empty())
+        };
+        having(&|run| run.label.as_deref() == Some(name))
+            .or_else(|| having(&|run| driver(run) == name))
+            // `g13p0` for `g13p0-01eac0`.
+            .or_else(|| having(&|run| driver(run).split(['-', '+']).next() == Some(name)))
+            .with_context(|| {
+                let labels = runs.iter().filter_map(|(_, run)| run.label.clone());
+                let known =
+                    labels.chain(runs.iter().map(|(_, run)| driver(run))).unique().map(|name| format!("{name:?}"));
+                let known = known.pad_using(1, |_| "none".into()).join(", ");
+                format!("{}; or a label or a driver, of which there are {known}", self.no_such(name))
+            })
     }
 
     fn locate(&self, run: &str) -> Option<PathBuf> {
@@ -50,17 +74,14 @@ impl Out {
         format!("{run:?} is no run: give a run's folder, its rounds.csv, or its name in {}", self.results().display())
     }
 
-    fn latest(&self) -> Result<PathBuf> {
-        let folders = self.folders()?;
-        // Taking an older run in silence would answer another question than the user's.
-        let started =
-            |folder: &Path| Environment::read(folder).inspect_err(|error| remark(format!("warning: {error:#}")));
-        let dated = folders.iter().filter_map(|folder| Some((started(folder).ok()?.started, folder)));
-        ensure!(!folders.is_empty(), "{} holds no run yet: make one with `clbandwidth run`", self.results().display());
-        match dated.max() {
-            Some((_, folder)) => Ok(folder.clone()),
-            None => bail!("no run in {} can be read", self.results().display()),
-        }
+    pub fn no_runs(&self) -> String {
+        format!("{} holds no run that can be read: make one with `clbandwidth run`", self.results().display())
+    }
+
+    /// The user's own runs without their rounds, oldest first.
+    pub fn dated(&self) -> Result<Vec<(PathBuf, Environment)>> {
+        let read = |folder: PathBuf| or_pass_over(Environment::read(&folder)).map(|environment| (folder, environment));
+        Ok(self.folders()?.into_iter().filter_map(read).sorted_by_key(|(_, environment)| environment.started).collect())
     }
 
     /// The user's own runs, by name. `published` holds runs but is none, so it is passed over.
@@ -79,4 +100,9 @@ pub(super) fn unwritable(folder: &Path) -> String {
 
 fn holds_run(folder: &Path) -> bool {
     [rounds::FILE, environment::FILE].iter().any(|file| folder.join(file).exists())
+}
+
+/// For one run of many: it does not stop the rest, and is not left out in silence.
+pub fn or_pass_over<T>(run: Result<T>) -> Option<T> {
+    run.inspect_err(|error| remark(format!("warning: passing over a run: {error:#}"))).ok()
 }

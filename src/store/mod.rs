@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 pub use environment::{Environment, FORMAT_VERSION};
-pub use folders::Out;
+pub use folders::{Out, or_pass_over};
 pub use rounds::{MOST_ROUNDS, Row};
 pub use writer::Writer;
 

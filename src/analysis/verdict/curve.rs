@@ -31,7 +31,7 @@ impl Unit {
 
     /// The logarithm of the case's time in each unit.
     fn logarithms(self, runs: &[&Evidence], last_rounds: &[u32], case: Case) -> Column {
-        let figures = runs.iter().map(|run| run.summary.get(&case).and_then(|outcome| outcome.as_ref().ok()));
+        let figures = runs.iter().map(|run| run.figure(case));
         let times = match self {
             Self::Run => figures.map(|figure| Some(figure?.seconds)).collect_vec(),
             Self::Round | Self::Pair => figures

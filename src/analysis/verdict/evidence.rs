@@ -3,9 +3,11 @@
 use std::fmt;
 
 use itertools::Itertools;
+use statrs::statistics::Statistics;
 
 use crate::{
-    analysis::summary::{Summary, summarise},
+    analysis::summary::{Figure, Summary, summarise},
+    case::Case,
     store::{Environment, Run},
 };
 
@@ -29,10 +31,30 @@ impl Evidence {
         self.summary.values().flatten().map(|figure| figure.rounds.len()).max().unwrap_or(0)
     }
 
+    /// Those that were planned, and those that were measured. Most come twice.
+    pub fn cases(&self) -> impl Iterator<Item = Case> {
+        self.environment.cases.iter().chain(self.summary.keys()).copied()
+    }
+
+    /// How many cases gave wrong data, an error, a crash or a time-out.
+    pub fn findings(&self) -> usize {
+        self.summary.values().filter(|outcome| outcome.as_ref().is_err_and(|problem| problem.kind.is_finding())).count()
+    }
+
+    pub fn figure(&self, case: Case) -> Option<&Figure> {
+        self.summary.get(&case)?.as_ref().ok()
+    }
+
     /// Whether `ab` measured the two turn by turn.
     pub fn is_partner_of(&self, other: &Self) -> bool {
         self.environment.partner.as_ref() == Some(&other.name) && other.environment.partner.as_ref() == Some(&self.name)
     }
+}
+
+/// Old time over new time, each the geometric mean of its runs.
+pub fn speed(old: &[&Evidence], new: &[&Evidence], case: Case) -> Option<f64> {
+    let time = |runs: &[&Evidence]| runs.iter().filter_map(|run| Some(run.figure(case)?.seconds.0)).geometric_mean();
+    Some(time(old) / time(new)).filter(|speed| speed.is_finite())
 }
 
 /// Why speeds cannot be judged.

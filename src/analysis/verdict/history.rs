@@ -1,9 +1,13 @@
 //! A device's runs in order, and the runs at which lasting changes began.
 
-use std::{collections::BTreeSet, iter};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    iter,
+};
 
 use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
+use statrs::statistics::Statistics;
 
 use super::{
     Change, Direction, Evidence, FEWEST_ROUNDS, FEWEST_RUNS, Lapse, Rules, Span, Standing, Unit,
@@ -12,7 +16,10 @@ use super::{
     scan::{LEVEL, Scan},
     standing::Standings,
 };
-use crate::case::{Case, Series};
+use crate::{
+    case::{Case, Series},
+    units::Seconds,
+};
 
 /// How many runs on each side of a step are looked at. Few find a short episode, and more find a smaller step.
 const REACHES: [usize; 2] = [FEWEST_RUNS, 2 * FEWEST_RUNS];
@@ -24,6 +31,8 @@ pub struct History<'a> {
     pub steps: Vec<Step<'a>>,
     /// Whether there are enough runs to tell a lasting change.
     pub judged: bool,
+    /// Each case's first time under each method revision.
+    first: BTreeMap<(Case, u32), Seconds>,
 }
 
 /// What began at one run, and held for at least [`FEWEST_RUNS`].
@@ -56,11 +65,31 @@ impl<'a> History<'a> {
         let comparable = runs.iter().copied().filter(|run| counts(run));
         let by_revision = comparable.into_group_map_by(|run| run.environment.method_revision);
         let steps = by_revision.values().flat_map(|runs| steps(runs, rules));
+        // Later entries win, so the runs that are judged come last, and the earliest of them last of all.
+        let figures = runs.iter().rev().sorted_by_key(|run| counts(run)).flat_map(|run| {
+            let revision = run.environment.method_revision;
+            run.summary
+                .iter()
+                .filter_map(move |(&case, outcome)| Some(((case, revision), outcome.as_ref().ok()?.seconds)))
+        });
         Self {
+            first: figures.collect(),
             steps: steps.sorted_by_key(|step| step.run.environment.started).collect(),
             judged: by_revision.values().any(|runs| runs.len() >= 2 * FEWEST_RUNS),
             runs,
         }
+    }
+
+    /// Every case that has a figure in some run, in order.
+    pub fn cases(&self) -> impl Iterator<Item = Case> {
+        self.first.keys().map(|&(case, _)| case).dedup()
+    }
+
+    /// The geometric mean of how many times as fast as in their first run these cases were in this one.
+    pub fn speed(&self, run: &Evidence, cases: impl IntoIterator<Item = Case>) -> Option<f64> {
+        let first = |case| self.first.get(&(case, run.environment.method_revision));
+        let speeds = cases.into_iter().filter_map(|case| Some(first(case)?.0 / run.figure(case)?.seconds.0));
+        Some(speeds.geometric_mean()).filter(|speed| speed.is_finite())
     }
 }
 

@@ -12,7 +12,7 @@ use std::{collections::BTreeSet, str::FromStr};
 use anyhow::{Context, Error, Result};
 use curve::Curve;
 pub use curve::{FEWEST_RUNS, Unit};
-pub use evidence::{Evidence, FEWEST_ROUNDS, Obstacle, same_history};
+pub use evidence::{Evidence, FEWEST_ROUNDS, Obstacle, same_history, speed};
 use itertools::{Itertools, iproduct};
 pub use scan::{Change, Direction, Sensitivity, WINDOW};
 use scan::{LEVEL, Scan};

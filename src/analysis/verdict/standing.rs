@@ -64,8 +64,8 @@ pub struct Standings<'a>(BTreeMap<Case, [(Standing, Option<&'a Problem>); 2]>);
 impl<'a> Standings<'a> {
     pub fn of(sides: [&[&'a Evidence]; 2]) -> Self {
         let runs = sides.into_iter().flatten();
-        let cases: BTreeSet<_> = runs.flat_map(|run| run.environment.cases.iter().chain(run.summary.keys())).collect();
-        Self(cases.into_iter().map(|&case| (case, sides.map(|runs| Standing::of(runs, case)))).collect())
+        let cases: BTreeSet<_> = runs.flat_map(|run| run.cases()).collect();
+        Self(cases.into_iter().map(|case| (case, sides.map(|runs| Standing::of(runs, case)))).collect())
     }
 
     pub fn cases(&self) -> impl Iterator<Item = Case> {
