@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Write};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    case::{Case, Problem},
+    case::{Case, Check, Problem},
     units::{Bytes, Seconds},
 };
 
@@ -44,6 +44,8 @@ pub enum Request {
     Machine,
     /// `T` is [`Tuning`](crate::setup::Tuning).
     Tuning,
+    /// `T` is [`Graded`](crate::case::Graded).
+    Check(Address, Check),
     /// Gets a device ready to be timed. `T` is [`Device`](crate::setup::Device).
     Open(Address),
     /// `T` is [`Samples`].

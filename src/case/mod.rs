@@ -1,6 +1,7 @@
 //! What can be measured, and what can come of it. Nothing here does any I/O.
 
 mod axes;
+mod check;
 mod id;
 mod outcome;
 mod selection;
@@ -11,6 +12,7 @@ mod tests;
 mod variant;
 
 pub use axes::{Flag, Job, Method, Named, Variant};
+pub use check::{Check, Grade, Graded};
 pub use id::{Case, Series};
 pub use outcome::{Outcome, Problem, ProblemKind, Timing, status};
 pub use selection::{MOST_CASES, Selection, with_control};

@@ -1,7 +1,10 @@
 //! The command line: a thin file for each command.
 
 mod ab;
+mod check;
 mod compare;
+mod completions;
+mod devices;
 mod exit;
 mod export;
 mod history;
@@ -14,7 +17,7 @@ mod sweep;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 pub use exit::{Exit, code};
 pub use options::{DriverOptions, OutOption};
 
@@ -29,6 +32,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the devices that can be measured, and describe the machine
+    Devices(devices::Options),
+    /// See in a few seconds whether a driver can be trusted
+    Check(check::Options),
     /// Measure a device, store the results, draw them and give advice
     Run(Box<run::Options>),
     /// Make the plots and the page of stored runs
@@ -41,6 +48,8 @@ enum Command {
     History,
     /// Print a run as JSON for Bencher or github-action-benchmark
     Export(export::Options),
+    /// Print completions for a shell
+    Completions(completions::Options),
     /// Answer requests on standard input (what `--worker` starts)
     #[command(hide = true)]
     Worker,
@@ -59,6 +68,9 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Ab(options) => ab::main(&out, *options),
         Command::History => history::main(&out),
         Command::Export(options) => export::main(&out, options),
+        Command::Devices(options) => devices::main(options),
+        Command::Check(options) => check::main(options),
+        Command::Completions(options) => completions::main(Cli::command(), options),
         Command::Worker => Ok(crate::worker::serve().map(|()| Exit::Clean)?),
     }
 }

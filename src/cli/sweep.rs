@@ -11,6 +11,7 @@ use crate::{
         devices::{self, Target},
         rounds::Side,
     },
+    report,
     store::{Environment, FORMAT_VERSION, MOST_ROUNDS, Out, Writer},
     text::remark,
     units::Bytes,
@@ -84,12 +85,7 @@ impl Sweep {
     pub fn target(&self, mut launcher: Launcher, fallback: Option<&str>) -> Result<Target> {
         launcher.settings.max_memory = self.max_memory;
         let target = devices::choose(&launcher, self.device.as_deref().or(fallback))?;
-        remark(format!(
-            "Measuring {} ({}), driver {}",
-            target.device.name,
-            target.device.kind,
-            target.device.driver_name()
-        ));
+        remark(format!("Measuring {}", report::devices::title(&target.device)));
         Ok(target)
     }
 
@@ -114,6 +110,7 @@ impl Sweep {
 pub fn begin(out: &Out, target: Target, environment: Environment) -> Result<Side> {
     let writer = Writer::create(out, environment)?;
     let run = writer.run();
+    run.environment.setup.machine.governor_advice().into_iter().for_each(remark);
     remark(format!(
         "{} cases, {} rounds, into {}",
         run.environment.cases.len(),

@@ -213,10 +213,14 @@ impl std::fmt::Display for DeadEnd {
 
 fn probe(launcher: &Launcher, driver: Option<String>) -> Result<(Launcher, Reply<Listing>)> {
     let launcher = Launcher { settings: Settings { driver, ..launcher.settings.clone() }, ..launcher.clone() };
-    let listing = launcher.start()?.ask(&Request::List);
-    Ok((launcher, listing))
+    let mut link = launcher.start()?;
+    match link.ask(&Request::List) {
+        // A lost connection must not make another device the default.
+        Err(problem) if link.is_lost() => bail!(problem.note),
+        listing => Ok((launcher, listing)),
+    }
 }
 
 fn line((index, Target { device, .. }): (usize, &Target)) -> String {
-    printable(&format!("  {index}: {} ({}, driver {})", device.name, device.kind, device.driver_name()))
+    printable(&format!("  {index}: {device}"))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::{Itertools, iproduct};
 use statrs::statistics::{Data, Median};
 
-use super::{Session, devices::Target, progress::Progress};
+use super::{Session, climate, devices::Target, progress::Progress};
 use crate::{
     case::{Case, Outcome, Timing},
     protocol::{Effort, Reply, Samples},
@@ -55,8 +55,10 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
             progress.case_done(round, case);
         }
         if !to_do.is_empty() {
-            sessions.iter_mut().for_each(Session::end_worker);
-            writers.iter_mut().try_for_each(|writer| writer.update(|_| {}))?;
+            for (session, writer) in sessions.iter_mut().zip(&mut writers) {
+                let readings = session.end_worker();
+                writer.update(|environment| readings.iter().for_each(|now| climate::record(environment, now)))?;
+            }
             progress.round_done(round);
         }
     }

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Link, devices::Target, health::Health};
+use super::{Link, climate, devices::Target, health::Health};
 use crate::{
     case::{Case, Problem, ProblemKind},
     protocol::{Effort, Reply, Request, Samples},
-    setup::{Device, Setup},
+    setup::{Device, Machine, Setup},
     store::Row,
     text::remark,
 };
@@ -31,6 +31,10 @@ pub struct Session<'a> {
     health: Health,
     /// Since the last start that worked.
     failed_starts: Vec<Problem>,
+    /// Not once the driver has failed at it, which would otherwise cost every case.
+    warms_up: bool,
+    /// The machine under load, since the last round ended.
+    readings: Vec<Machine>,
 }
 
 impl<'a> Session<'a> {
@@ -38,12 +42,13 @@ impl<'a> Session<'a> {
     pub fn new(target: &'a Target, earlier: &[Row]) -> Self {
         let mut health = Health::default();
         earlier.iter().for_each(|row| health.note(row.case, &row.outcome));
-        Self { target, link: None, health, failed_starts: Vec::new() }
+        Self { target, link: None, health, failed_starts: Vec::new(), warms_up: true, readings: Vec::new() }
     }
 
-    /// The next case will get a fresh process.
-    pub fn end_worker(&mut self) {
-        self.link = None;
+    /// The next case will get a fresh process. Returns the machine as it was seen under load.
+    pub fn end_worker(&mut self) -> Vec<Machine> {
+        self.readings.extend(self.link.take().and_then(|mut link| link.ask(&Request::Machine).ok()));
+        std::mem::take(&mut self.readings)
     }
 
     /// The inner error is the case's outcome. The outer one means that measuring cannot go on.
@@ -95,6 +100,15 @@ impl<'a> Session<'a> {
                     device.driver_name()
                 );
                 self.failed_starts.clear();
+                match self.warms_up.then(|| climate::warm_up(&mut link)).transpose() {
+                    Ok(reading) => self.readings.extend(reading),
+                    Err(problem) => {
+                        remark(format!("warning: going on without a warm-up, which ended in {problem}"));
+                        self.warms_up = false;
+                        drop(link);
+                        return self.open();
+                    }
+                }
                 Ok(())
             }
             Err(problem) => {

@@ -1,7 +1,9 @@
 //! Tables, plots, pages and exports.
 
 pub mod chart;
+pub mod checks;
 pub mod comparison;
+pub mod devices;
 pub mod export;
 pub mod history;
 mod overview;

@@ -1,6 +1,6 @@
 //! A device and its driver.
 
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,13 @@ const CODE_NAMES: [(&str, &str); 2] = [("LODX", "G610"), ("TODX", "G710")];
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
+}
+
+/// `Mali-G610 r0p0 (GPU, driver g13p0-01eac0)`
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({}, driver {})", self.name, self.kind, self.driver_name())
+    }
 }
 
 impl Device {

@@ -3,6 +3,8 @@
 mod device;
 mod differences;
 mod machine;
+#[cfg(test)]
+mod tests;
 
 pub use device::{Device, DeviceKind};
 pub use machine::{Celsius, Clock, ClockKind, Machine, Megahertz};

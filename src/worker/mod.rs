@@ -1,6 +1,7 @@
 //! The only code that loads a driver or looks at the machine, in a process of its own. All `unsafe` lives here.
 
 mod bench;
+mod check;
 mod cl;
 mod driver;
 mod host;
@@ -53,6 +54,7 @@ impl Worker {
             Request::Search => encode(driver::search(&self.settings)),
             Request::List => encode(driver::list(&self.settings)?),
             Request::Machine => encode(machine::describe()),
+            Request::Check(address, check) => encode(check::run(driver::open(&self.settings, address)?, check)),
             Request::Open(address) => encode(self.open(address)?),
             Request::Tuning => encode(memory::tuning()),
             Request::Time(case, effort) => match &mut self.rig {

@@ -40,6 +40,8 @@ impl Scratch {
                 command.env_remove(name);
             }
         }
+        // The machine's own governors would bring a warm-up, and its heat warnings.
+        command.env("CLBANDWIDTH_MACHINE_ROOT", self.path().join("machine"));
         command.current_dir(self.path()).args(shell_words::split(arguments).unwrap());
         command
     }

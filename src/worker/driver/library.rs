@@ -29,6 +29,7 @@ use crate::{
 
 pub const LOADER: &str = "libOpenCL.so.1";
 const NO_LOADER: &str = "needs an ICD loader (libOpenCL.so.1): install ocl-icd-libopencl1";
+const ONLY_A_LOADER: &str = "has no platform of its own, so it is a loader and no driver";
 
 pub struct Driver {
     /// The file that holds the driver's code, with links followed.
@@ -53,6 +54,12 @@ pub fn load(settings: &Settings) -> Reply<&'static Driver> {
 pub fn file_name() -> String {
     let file = DRIVER.get().and_then(|driver| driver.as_ref().ok()?.file.file_name());
     file.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A driver in `LD_PRELOAD`, which is how `oclgrind COMMAND` takes a program's calls.
+pub fn preloaded() -> Option<PathBuf> {
+    // SAFETY: the name is a C string, and the symbol is only taken as an address.
+    file_of(unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"clGetPlatformIDs".as_ptr()) })
 }
 
 pub fn is_icd_file(name: &str) -> bool {
@@ -89,7 +96,10 @@ fn load_alone(name: &str) -> Reply<Driver> {
 
     let is_complete = ["clGetPlatformIDs", "clEnqueueMapBuffer"].iter().all(|name| library.address(name).is_some());
     let platforms = match library.icd_entry() {
-        None if is_complete => platforms_through(name)?,
+        None if is_complete => match platforms_through(name)? {
+            none if none.is_empty() => return Err(ProblemKind::Unsupported.because(ONLY_A_LOADER)),
+            platforms => platforms,
+        },
         None => return Err(failed("is no OpenCL driver")),
         Some(entry) => {
             restrict_loaders_to(name);
@@ -119,7 +129,7 @@ fn platforms_through(library: &str) -> Reply<Vec<cl_platform_id>> {
     set_env("OPENCL_DYLIB_PATH", library);
     match cl3::platform::get_platform_ids() {
         Err(DLOPEN_RUNTIME_LOAD_FAILED) => Err(failed(NO_LOADER)),
-        Err(CL_PLATFORM_NOT_FOUND_KHR) => Err(ProblemKind::Unsupported.because("offers no platform of its own")),
+        Err(CL_PLATFORM_NOT_FOUND_KHR) => Ok(Vec::new()),
         listed => listed.called("clGetPlatformIDs"),
     }
 }
@@ -133,7 +143,10 @@ fn platforms_of_icd(entry: IcdEntry) -> Reply<Vec<cl_platform_id>> {
     // SAFETY: the array has room for as many platforms as the call is told.
     unsafe { entry(own.len() as cl_uint, own.as_mut_ptr(), &mut count) };
     let platforms = own.into_iter().filter(|platform| listed.contains(platform)).unique().collect_vec();
-    if platforms.is_empty() { Err(failed(format!("{NO_LOADER}; the one here is a driver"))) } else { Ok(platforms) }
+    if platforms.is_empty() && count > 0 {
+        return Err(failed(format!("{NO_LOADER}; the one here does not load it")));
+    }
+    Ok(platforms)
 }
 
 fn failed(note: impl Into<String>) -> Problem {

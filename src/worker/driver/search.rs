@@ -7,7 +7,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::library::{LOADER, is_icd_file};
+use super::library::{self, LOADER, is_icd_file};
 use crate::{
     protocol::{Search, Settings},
     worker::machine,
@@ -52,6 +52,7 @@ pub fn search(settings: &Settings) -> Search {
     // One side of an A/B test must not turn to another driver when its own is broken.
     let exclusive = settings.env.iter().any(|(name, _)| name == "OCL_ICD_VENDORS" || name == "OPENCL_VENDOR_PATH");
     if !exclusive {
+        drivers.splice(..0, library::preloaded().map(text));
         drivers.extend(NAMES.iter().map(|&name| name.into()).chain(android_files()));
     }
     Search { drivers, folders: vec![folder], exclusive, obstacles }

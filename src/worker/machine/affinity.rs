@@ -71,3 +71,25 @@ pub fn format(cores: &Cores) -> String {
     let ranges = ranges.coalesce(|a, b| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) });
     ranges.map(|(first, last)| if first == last { first.to_string() } else { format!("{first}-{last}") }).join(",")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_set_of_cores_survives_being_written_as_a_list() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let cores: Cores = (0..random.usize(1..20)).map(|_| random.usize(..24)).collect();
+            assert_eq!(parse(&format(&cores)), Some(cores));
+        }
+        assert_eq!(format(&parse("4 5 6 7, 0").unwrap()), "0,4-7");
+    }
+
+    #[test]
+    fn a_list_that_names_no_possible_cores_is_refused() {
+        for list in ["", "7-4", "4-", "-1", "0-99999999999", "0x3"] {
+            assert_eq!(parse(list), None, "{list}");
+        }
+    }
+}

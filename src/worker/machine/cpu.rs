@@ -71,3 +71,52 @@ pub fn big_cores(root: &Node, allowed: &Cores) -> Cores {
         .collect();
     if big.is_empty() { allowed.clone() } else { big }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// The model and the big cores of a CPU with these clusters: how many cores, their part, and their capacity.
+    fn read(clusters: &[(usize, &str, &str)], allowed: &[usize]) -> (String, Vec<usize>) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut cpuinfo = String::new();
+        let cores = clusters.iter().flat_map(|cluster| vec![cluster; cluster.0]);
+        for (core, (_, part, capacity)) in cores.enumerate() {
+            let cpu = folder.path().join(format!("sys/devices/system/cpu/cpu{core}"));
+            fs::create_dir_all(&cpu).unwrap();
+            fs::write(cpu.join("cpu_capacity"), capacity).unwrap();
+            cpuinfo += &format!("processor\t: {core}\nCPU implementer\t: 0x41\nCPU part\t: {part}\n\n");
+        }
+        fs::create_dir(folder.path().join("proc")).unwrap();
+        fs::write(folder.path().join("proc/cpuinfo"), cpuinfo).unwrap();
+        let root = Node(folder.path().to_owned());
+        (model(&root).unwrap(), big_cores(&root, &allowed.iter().copied().collect()).into_iter().collect())
+    }
+
+    const RK3588: [(usize, &str, &str); 3] = [(4, "0xd05", "414"), (2, "0xd0b", "1024"), (2, "0xd0b", "1002")];
+    const EIGHT: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
+
+    #[test]
+    fn both_big_clusters_of_an_rk3588_are_used() {
+        assert_eq!(read(&RK3588, &EIGHT), ("Cortex-A55 + Cortex-A76".into(), vec![4, 5, 6, 7]));
+    }
+
+    #[test]
+    fn a_process_that_may_only_use_little_cores_keeps_them() {
+        assert_eq!(read(&RK3588, &[0, 1]).1, [0, 1]);
+    }
+
+    #[test]
+    fn without_capacities_the_design_decides() {
+        assert_eq!(read(&[(4, "0xd03", ""), (2, "0xd08", "")], &EIGHT[..6]).1, [4, 5]);
+    }
+
+    #[test]
+    fn with_unknown_designs_the_capacity_decides() {
+        let (model, big) = read(&[(4, "0xff0", "260"), (3, "0xff1", "860"), (1, "0xff1", "1024")], &EIGHT);
+        assert_eq!(big, [4, 5, 6, 7]);
+        assert!(model.ends_with("part 0xff1"));
+    }
+}

@@ -8,9 +8,10 @@ mod sysfs;
 
 pub use affinity::pin;
 pub use gpu::obstacles;
+use procfs_core::{FromRead, Meminfo, process::Status};
 use sysfs::Node;
 
-use crate::setup::Machine;
+use crate::{setup::Machine, units::Bytes};
 
 pub fn describe() -> Machine {
     let root = Node::root();
@@ -22,12 +23,17 @@ pub fn describe() -> Machine {
         kernel: root.at("proc/sys/kernel/osrelease").text(),
         gpu_module: gpu::module(&root),
         huge_pages: huge_pages(&root),
-        memory: root.at("proc/meminfo").bytes("MemTotal"),
+        memory: Meminfo::from_file(root.at("proc/meminfo").path()).ok().map(|info| Bytes(info.mem_total)),
         cpus: Some(affinity::format(&cores)).filter(|list| !list.is_empty()),
         clocks: clocks::read(&root, &cores),
         temperatures: clocks::temperatures(&root),
         throttled_by: clocks::throttled_by(&root),
     }
+}
+
+/// The memory that this process holds.
+pub fn resident() -> Option<Bytes> {
+    Status::from_file("/proc/self/status").ok()?.vmrss.map(Bytes::kib)
 }
 
 fn board_model(root: &Node) -> Option<String> {

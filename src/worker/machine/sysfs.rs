@@ -8,7 +8,7 @@ use std::{
 
 /// A file or folder under `/sys`, `/proc` or `/dev`.
 #[derive(Clone, Debug)]
-pub struct Node(PathBuf);
+pub struct Node(pub PathBuf);
 
 impl Node {
     /// `/`, unless a container has the machine's files mounted somewhere else.
@@ -57,10 +57,5 @@ impl Node {
 
     pub fn field(&self, key: &str) -> Option<String> {
         self.fields().into_iter().find(|field| field.0 == key).map(|field| field.1)
-    }
-
-    /// A field that is counted in `kB`, by which Linux means KiB.
-    pub fn bytes(&self, key: &str) -> Option<crate::units::Bytes> {
-        self.field(key)?.strip_suffix(" kB")?.parse().ok().map(crate::units::Bytes::kib)
     }
 }
