@@ -91,7 +91,7 @@ fn take_turns(pair: &mut [Session], case: Case, first: usize) -> Result<Vec<Repl
     Ok(so_far)
 }
 
-fn outcome(samples: Reply<Samples>) -> Outcome {
+pub fn outcome(samples: Reply<Samples>) -> Outcome {
     let Samples { wall, cpu, device } = samples?;
     let median = |times: &[Seconds]| Seconds(Data::new(times.iter().map(|time| time.0).collect_vec()).median());
     let seconds = median(&wall);

@@ -1,10 +1,10 @@
 //! The host's side of a transfer: where the data comes from and goes to, as the variant has it.
 
-use std::{hint::black_box, ops::DerefMut};
+use std::ops::DerefMut;
 
 use super::{
     bench::Bench,
-    memory::{Arena, Layout, Loan, Pages, Pattern, expect_byte},
+    memory::{Arena, Layout, Loan, Pages, Pattern, expect_byte, read_every_byte},
 };
 use crate::{
     case::{Array, Job},
@@ -184,14 +184,4 @@ impl Sink<'_> {
         expect_byte(0, self.pattern.byte(0), self.array[0])?;
         expect_byte(self.size - 1, self.pattern.byte(self.size - 1), self.array[self.array.len() - 1])
     }
-}
-
-fn read_every_byte(memory: &[u8]) {
-    // Many separate sums keep the loop bound by memory and not by the latency of one addition.
-    let (blocks, rest) = memory.as_chunks::<128>();
-    let mut sums = [0_u8; 128];
-    for block in blocks {
-        sums.iter_mut().zip(block).for_each(|(sum, byte)| *sum ^= byte);
-    }
-    black_box((sums, rest.iter().fold(0, |sum, byte| sum ^ byte)));
 }

@@ -22,8 +22,12 @@ pub struct Contestants<'a> {
 
 impl<'a> Contestants<'a> {
     pub fn start(target: &'a Target, by_hand: &Path) -> Result<Self> {
-        let by_hand = Command::new(by_hand).arg(&target.device.name).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        Ok(Self { ours: Session::new(target, &[]), by_hand: by_hand.context("cannot start the loop; `make peers` builds it")? })
+        let by_hand =
+            Command::new(by_hand).arg(&target.device.name).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        Ok(Self {
+            ours: Session::new(target, &[]),
+            by_hand: by_hand.context("cannot start the loop; `make peers` builds it")?,
+        })
     }
 
     pub fn ours(&mut self, case: Case) -> Result<Seconds> {
@@ -32,7 +36,8 @@ impl<'a> Contestants<'a> {
     }
 
     pub fn by_hand(&mut self, series: &str, size: Bytes) -> Result<Seconds> {
-        let (input, output) = self.by_hand.stdin.as_mut().zip(self.by_hand.stdout.as_mut()).context("the loop has no pipes")?;
+        let (input, output) =
+            self.by_hand.stdin.as_mut().zip(self.by_hand.stdout.as_mut()).context("the loop has no pipes")?;
         writeln!(input, "{series} {} {}", size.0, transfers(size))?;
         let answer = BufReader::new(output).lines().next().context("the loop has ended")??;
         Ok(Seconds(answer.parse()?))
@@ -54,10 +59,14 @@ fn transfers(size: Bytes) -> u64 {
 pub fn clpeak(command: &str) -> Result<[GbPerS; 2]> {
     let words = shell_words::split(command)?;
     let (program, arguments) = words.split_first().context("--clpeak is empty")?;
-    let output = Command::new(program).args(arguments).arg("--transfer-bandwidth").output().context("cannot start clpeak")?;
+    let output =
+        Command::new(program).args(arguments).arg("--transfer-bandwidth").output().context("cannot start clpeak")?;
     let text = String::from_utf8_lossy(&output.stdout);
     let best = |call: &str| {
-        let figures = text.lines().filter(|line| line.trim().starts_with(call)).filter_map(|line| line.split_once(':')?.1.trim().parse().ok());
+        let figures = text
+            .lines()
+            .filter(|line| line.trim().starts_with(call))
+            .filter_map(|line| line.split_once(':')?.1.trim().parse().ok());
         figures.reduce(f64::max).map(GbPerS).with_context(|| format!("clpeak gave no {call}:\n{text}"))
     };
     Ok([best("enqueueWriteBuffer")?, best("enqueueReadBuffer")?])

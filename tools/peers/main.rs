@@ -83,8 +83,16 @@ fn main() -> Result<()> {
     println!("{}, driver {}", target.device.name, target.device.driver_name());
     for contest in &options.contests {
         match contest {
-            Contest::Plain => duel(&options, &target, "the hand-written loop", &PLAIN.map(|series| [series; 2]), |contestants, series, size| contestants.by_hand(series, size))?,
-            Contest::Tuned => duel(&options, &target, "the plain method", &TUNED, |contestants, series, size| contestants.ours(case(series, size)?))?,
+            Contest::Plain => duel(
+                &options,
+                &target,
+                "the hand-written loop",
+                &PLAIN.map(|series| [series; 2]),
+                |contestants, series, size| contestants.by_hand(series, size),
+            )?,
+            Contest::Tuned => duel(&options, &target, "the plain method", &TUNED, |contestants, series, size| {
+                contestants.ours(case(series, size)?)
+            })?,
             Contest::Peak => peak(&options, &target)?,
         }
     }
@@ -97,7 +105,13 @@ fn case(series: &str, size: Bytes) -> Result<Case> {
 
 /// Prints our speed over the rival's, at each size. A star marks where we are behind at the 1% level, corrected for
 /// the number of figures.
-fn duel(options: &Options, target: &Target, title: &str, pairs: &[[&str; 2]], rival: fn(&mut Contestants, &str, Bytes) -> Result<Seconds>) -> Result<()> {
+fn duel(
+    options: &Options,
+    target: &Target,
+    title: &str,
+    pairs: &[[&str; 2]],
+    rival: fn(&mut Contestants, &str, Bytes) -> Result<Seconds>,
+) -> Result<()> {
     let sizes = Suite::Standard.sizes().0;
     let mut logs = BTreeMap::<_, Vec<f64>>::new();
     for round in 0..options.rounds {
@@ -105,7 +119,11 @@ fn duel(options: &Options, target: &Target, title: &str, pairs: &[[&str; 2]], ri
         for (&size, &[ours, theirs]) in iproduct!(&sizes, pairs) {
             let mut log = 0.0;
             for our_turn in [true, false, false, true].map(|turn| turn ^ (round % 2 == 1)) {
-                log += if our_turn { -contestants.ours(case(ours, size)?)?.0.ln() } else { rival(&mut contestants, theirs, size)?.0.ln() };
+                log += if our_turn {
+                    -contestants.ours(case(ours, size)?)?.0.ln()
+                } else {
+                    rival(&mut contestants, theirs, size)?.0.ln()
+                };
             }
             logs.entry((ours, size)).or_default().push(log / 2.0);
         }
@@ -133,7 +151,12 @@ fn peak(options: &Options, target: &Target) -> Result<()> {
         for (job, clpeak) in ["upload", "download"].into_iter().zip(clpeak) {
             let mut note = |name, speed| speeds.entry((job, name)).or_default().push(speed);
             note("clpeak", clpeak.0);
-            for way in ["read-write/none/plain", "staged/none/plain", "map-parallel/alloc-host-ptr/plain", "read-write/none/pinned"] {
+            for way in [
+                "read-write/none/plain",
+                "staged/none/plain",
+                "map-parallel/alloc-host-ptr/plain",
+                "read-write/none/pinned",
+            ] {
                 note(way, size.per(contestants.ours(case(&format!("{job}/{way}"), size)?)?).0);
             }
             for (name, series) in [

@@ -1,6 +1,16 @@
 //! The data that moves: pseudo-random words that host and device can each compute at the speed of memory. So either
 //! can check every byte without a second transfer. `kernels/transfer.cl` has the device's half.
 
+use std::{
+    array,
+    hint::black_box,
+    iter,
+    ops::{BitXor, Shr},
+};
+
+use bytemuck::cast;
+use wide::u32x16;
+
 use crate::{case::ProblemKind, protocol::Reply};
 
 /// 2^32 over the golden ratio. Being odd, it visits every word before it repeats one.
@@ -36,35 +46,51 @@ impl Pattern {
         [self.start, self.step, self.flip]
     }
 
-    /// The first word, and moves on.
-    fn next_word(&mut self) -> [u8; 4] {
-        let word = self.start ^ (self.start >> 15) ^ self.flip;
-        self.start = self.start.wrapping_add(self.step);
-        word.to_le_bytes()
-    }
-
     pub fn byte(self, offset: usize) -> u8 {
-        self.after(offset).next_word()[offset % 4]
+        mix(self.after(offset).start, self.flip).to_le_bytes()[offset % 4]
     }
 
-    pub fn fill(mut self, memory: &mut [u8]) {
-        let (words, tail) = memory.as_chunks_mut();
-        for word in words {
-            *word = self.next_word();
+    /// The pattern in explicit vectors. Left to the compiler, these loops were bound by arithmetic and not by memory.
+    fn lines(self) -> impl Iterator<Item = u32x16> {
+        let mut counters = u32x16::from_array(array::from_fn(|word| self.after(4 * word).start));
+        let (step, flip) = (u32x16::splat(self.step.wrapping_mul(16)), u32x16::splat(self.flip));
+        iter::repeat_with(move || {
+            let line = mix(counters, flip);
+            counters += step;
+            line
+        })
+    }
+
+    pub fn fill(self, memory: &mut [u8]) {
+        let (whole, rest) = memory.as_chunks_mut::<64>();
+        for (place, line) in whole.iter_mut().zip(self.lines()) {
+            *place = cast(line);
         }
-        tail.copy_from_slice(&self.next_word()[..tail.len()]);
+        for (at, byte) in (size_of_val(whole)..).zip(rest) {
+            *byte = self.byte(at);
+        }
     }
 
     /// Checks every byte of `piece`, which stands at `offset`, a multiple of 4, in the data.
     pub fn expect(self, offset: usize, piece: &[u8]) -> Reply<()> {
-        let (words, tail) = piece.as_chunks();
-        let mut expected = self.after(offset);
-        let differences = words
-            .iter()
-            .fold(0, |bits, word| bits | (u32::from_le_bytes(*word) ^ u32::from_le_bytes(expected.next_word())));
-        let suspect = if differences == 0 { piece.len() - tail.len() } else { 0 };
+        let (whole, _) = piece.as_chunks::<64>();
+        let pairs = whole.iter().zip(self.after(offset).lines());
+        let differences =
+            pairs.fold(u32x16::ZERO, |bits, (&actual, expected)| bits | (expected ^ cast::<_, u32x16>(actual)));
+        let suspect = if differences == u32x16::ZERO { size_of_val(whole) } else { 0 };
         (suspect..piece.len()).try_for_each(|at| expect_byte(offset + at, self.byte(offset + at), piece[at]))
     }
+}
+
+fn mix<Words: Copy + BitXor<Output = Words> + Shr<u32, Output = Words>>(counter: Words, flip: Words) -> Words {
+    counter ^ (counter >> 15) ^ flip
+}
+
+/// What a host that works in place does with a download.
+pub fn read_every_byte(memory: &[u8]) {
+    let (whole, rest) = memory.as_chunks::<64>();
+    black_box(whole.iter().fold(u32x16::ZERO, |sum, &line| sum ^ cast::<_, u32x16>(line)));
+    black_box(rest.iter().fold(0, |sum, byte| sum ^ byte));
 }
 
 pub fn expect_byte(offset: usize, expected: u8, actual: u8) -> Reply<()> {
