@@ -1,16 +1,17 @@
 //! From rounds to one figure for each case.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Range};
 
+use itertools::Itertools;
 use statrs::{
     distribution::{ContinuousCDF, StudentsT},
     statistics::Statistics,
 };
 
 use crate::{
-    case::{Case, Problem, Timing},
+    case::{Case, Problem, Series, Timing},
     store::Row,
-    units::{GbPerS, Seconds},
+    units::{Bytes, GbPerS, Seconds},
 };
 
 /// Each case's figure, or the gravest problem that it had in any round.
@@ -62,6 +63,25 @@ pub fn summarise(rows: &[Row]) -> Summary {
         by_case.entry(row.case).or_default().push(row);
     }
     by_case.into_iter().map(|(case, rows)| (case, summarise_case(&rows))).collect()
+}
+
+/// A series' cases, by size.
+pub fn cases_of(summary: &Summary, series: Series) -> Range<'_, Case, Result<Figure, Problem>> {
+    summary.range(series.at(Bytes(0))..=series.at(Bytes(u64::MAX)))
+}
+
+/// A series' figures, by size.
+pub fn figures_of(summary: &Summary, series: Series) -> impl DoubleEndedIterator<Item = (Bytes, &Figure)> {
+    cases_of(summary, series).filter_map(|(case, result)| Some((case.size, result.as_ref().ok()?)))
+}
+
+pub fn figure(summary: &Summary, case: Case) -> Option<&Figure> {
+    summary.get(&case)?.as_ref().ok()
+}
+
+/// The series that have a figure at some size, in order.
+pub fn measured_series(summary: &Summary) -> Vec<Series> {
+    summary.iter().filter(|(_, result)| result.is_ok()).map(|(case, _)| case.series).dedup().collect()
 }
 
 /// A finding in any round voids the case. A limit met in some rounds only costs those rounds.
