@@ -31,6 +31,12 @@ impl Bytes {
             .map_or((self.0, "B"), |(shift, unit)| (self.0 >> shift, unit))
     }
 
+    /// The item whose size is nearest by ratio.
+    pub fn nearest<T>(self, items: impl IntoIterator<Item = T>, size_of: impl Fn(&T) -> Self) -> Option<T> {
+        let distance = |item: &T| (size_of(item).0 as f64 / self.0 as f64).ln().abs();
+        items.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
     pub fn per(self, time: Seconds) -> GbPerS {
         GbPerS(self.0 as f64 / time.0 / 1e9)
     }

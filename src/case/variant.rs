@@ -45,6 +45,11 @@ pub enum QueueMode {
 }
 
 impl Variant {
+    /// Whether methods compete in it. The others change one thing in a `plain` series or two.
+    pub fn is_main(self) -> bool {
+        matches!(self, Self::Plain | Self::EndToEnd | Self::InPlace | Self::Fresh)
+    }
+
     pub fn options(self) -> Options {
         let plain = Options::default();
         let end_to_end = Options { whole_kernel: true, ..plain };

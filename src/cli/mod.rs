@@ -1,6 +1,7 @@
 //! The command line: a thin file for each command.
 
 mod ab;
+mod advise;
 mod check;
 mod compare;
 mod completions;
@@ -38,6 +39,8 @@ enum Command {
     Check(check::Options),
     /// Measure a device, store the results, draw them and give advice
     Run(Box<run::Options>),
+    /// Say which method to use, from a stored run
+    Advise(advise::Options),
     /// Make the plots and the page of stored runs
     Report(report::Options),
     /// Say whether NEW is slower than OLD, or gives wrong data
@@ -63,6 +66,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
     let out = cli.out.folder();
     match cli.command {
         Command::Run(options) => run::main(&out, *options),
+        Command::Advise(options) => advise::main(&out, options),
         Command::Report(options) => report::main(&out, options),
         Command::Compare(options) => compare::main(&out, options),
         Command::Ab(options) => ab::main(&out, *options),

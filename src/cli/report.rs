@@ -2,18 +2,46 @@
 
 use anyhow::Result;
 use clap::Args;
+use itertools::Itertools;
 
 use super::Exit;
-use crate::{report, store::Out, text::say};
+use crate::{
+    report::{self, side_by_side},
+    store::Out,
+    text::{remark, say},
+};
 
 #[derive(Args, Debug)]
+#[command(after_help = "Examples:
+  clbandwidth report
+  clbandwidth report results/ONE-BOARD results/ANOTHER-BOARD")]
 pub struct Options {
-    /// A run's folder, its rounds.csv or its name [default: the latest run]
-    run: Option<String>,
+    /// Each a run's folder, its rounds.csv or its name. Several are also laid side by side [default: the latest run]
+    #[arg(value_name = "RUN")]
+    runs: Vec<String>,
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let run = out.find(options.run.as_deref())?;
-    say(report::publish(out, &run)?.display());
+    let names =
+        if options.runs.is_empty() { vec![None] } else { options.runs.iter().map(|run| Some(&**run)).collect() };
+    let together = (2..=side_by_side::MOST_RUNS).contains(&names.len());
+    let mut kept = Vec::new();
+    for name in names.iter().copied().unique() {
+        let run = out.find(name)?;
+        if !run.environment.finished {
+            remark(format!("warning: {} is incomplete", run.name));
+        }
+        // Someone else's run may be read-only, and the page needs nothing written there.
+        if let Err(error) = report::run::write_summary(&run) {
+            remark(format!("warning: {error:#}"));
+        }
+        say(format!("Report: {}", report::run::write_page(out, &run)?.display()));
+        kept.extend(together.then_some(run));
+    }
+    if kept.len() > 1 {
+        say(format!("Side by side: {}", side_by_side::publish(out, &kept)?.display()));
+    } else if names.len() > side_by_side::MOST_RUNS {
+        remark(format!("At most {} runs are laid side by side. For more, see `history`.", side_by_side::MOST_RUNS));
+    }
     Ok(Exit::Clean)
 }

@@ -1,5 +1,6 @@
 //! Tables, plots, pages and exports.
 
+pub mod advice;
 pub mod chart;
 pub mod checks;
 pub mod comparison;
@@ -9,6 +10,7 @@ pub mod history;
 mod overview;
 pub mod page;
 pub mod run;
+pub mod side_by_side;
 pub mod terminal;
 pub mod words;
 

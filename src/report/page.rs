@@ -13,9 +13,10 @@ use serde::Serialize;
 use super::chart::Chart;
 use crate::text::printable;
 
-const SHARED_TEMPLATES: [(&str, &str); 4] = [
+const SHARED_TEMPLATES: [(&str, &str); 5] = [
     ("base.html", include_str!("templates/base.html")),
     ("parts.html", include_str!("templates/parts.html")),
+    ("advice.html", include_str!("templates/advice.html")),
     ("page.css", include_str!("templates/page.css")),
     ("page.js", include_str!("templates/page.js")),
 ];

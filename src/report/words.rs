@@ -1,6 +1,12 @@
 //! Phrases that terminals, plots and pages share.
 
-use crate::units::Bytes;
+use itertools::Itertools;
+use statrs::statistics::Statistics;
+
+use crate::{
+    case::{Flag, Job, Method, Named, Series, Variant},
+    units::Bytes,
+};
 
 /// `4 KiB`, `1-32 MiB` or `4 KiB-1 MiB`.
 pub fn size_range(from: Bytes, to: Bytes) -> String {
@@ -10,4 +16,94 @@ pub fn size_range(from: Bytes, to: Bytes) -> String {
         Some((count, unit)) if last.ends_with(&format!(" {unit}")) => format!("{count}-{last}"),
         _ => format!("{first}-{last}"),
     }
+}
+
+/// `1.25x`, `3.1x` or `12x`.
+pub fn times(factor: f64) -> String {
+    let decimals = [1.995, 9.95].iter().filter(|&&limit| factor < limit).count();
+    format!("{factor:.decimals$}x")
+}
+
+/// One factor for several that are alike, or else their range: `1.20-3.1x`.
+pub fn times_range(factors: &[f64]) -> String {
+    match factors.iter().copied().minmax().into_option() {
+        Some((least, most)) if most > 1.4 * least => format!("{}-{}", times(least).trim_end_matches('x'), times(most)),
+        Some(_) => times(factors.geometric_mean()),
+        None => "-".into(),
+    }
+}
+
+/// `1 round` or `10 rounds`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What tells a series from its rivals: `map/alloc-host-ptr`.
+pub fn way(series: Series) -> String {
+    format!("{}/{}", series.method, series.flag)
+}
+
+/// A job and variant as a programmer meets them: `upload, own array`.
+pub fn situation(job: Job, variant: Variant) -> String {
+    match variant {
+        Variant::EndToEnd => format!("{job}, own array"),
+        Variant::InPlace => format!("{job}, in place"),
+        _ => format!("{job}, {variant}"),
+    }
+}
+
+/// The OpenCL calls of a method that can be advised.
+pub fn calls(job: Job, method: Method) -> String {
+    let read_write = match job {
+        Job::Upload => "clEnqueueWriteBuffer",
+        Job::Download => "clEnqueueReadBuffer",
+        _ => "clEnqueueWriteBuffer and clEnqueueReadBuffer",
+    };
+    match method {
+        Method::ReadWrite => read_write.into(),
+        Method::Map => "clEnqueueMapBuffer".into(),
+        Method::Copy => "clEnqueueCopyBuffer".into(),
+        Method::Create => "clCreateBuffer".into(),
+        Method::MapParallel => "clEnqueueMapBuffer, with threads to copy".into(),
+        Method::Staged => format!("{read_write} in chunks, from threads with pinned memory"),
+        Method::SvmCoarse => "clSVMAlloc and clEnqueueSVMMap".into(),
+        Method::SvmFine => "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER".into(),
+        Method::ImportHost => "clImportMemoryARM of host memory".into(),
+        Method::ImportDmaBuf => "clImportMemoryARM of a dma-buf".into(),
+        Method::Kernel => "a copy kernel".into(),
+        other => other.to_string(),
+    }
+}
+
+/// `CL_MEM_ALLOC_HOST_PTR`
+pub fn flag_constant(flag: Flag) -> String {
+    match flag {
+        Flag::None => "no host-pointer flag".into(),
+        _ => format!("CL_MEM_{}", flag.name().to_uppercase().replace('-', "_")),
+    }
+}
+
+/// At most `most` of the items, evenly spaced, with both ends: the columns of a table that cannot show all.
+pub fn spread_over<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    let last = items.len().saturating_sub(1);
+    (0..most).map(|step| (step * last).div_ceil(most - 1)).dedup().filter_map(|at| items.get(at).copied()).collect()
+}
+
+/// The title of a job and variant's curves, which says what the clock covers.
+pub fn headline(job: Job, variant: Variant) -> String {
+    let covers = match (job, variant) {
+        (Job::MapCall, _) => "a bare map and unmap, next to memcpy",
+        (Job::Host, _) => "memcpy between two arrays",
+        (Job::RoundTrip, _) => "up, a kernel, and down",
+        (_, Variant::Pinned) => "the array is pinned memory",
+        (Job::Duplex, _) => "both ways at once",
+        (Job::OnDevice, _) => "buffer to buffer",
+        (Job::CrossDevice, _) => "device to device",
+        (_, Variant::Plain) => "the hand-over alone",
+        (_, Variant::EndToEnd) => "my data is in my own array",
+        (_, Variant::InPlace) => "I can work in the buffer",
+        (_, Variant::Fresh) => "a new buffer each time",
+        _ => "against plain",
+    };
+    format!("{job}, {variant}: {covers}")
 }

@@ -22,7 +22,7 @@ impl Setup {
             .collect()
     }
 
-    fn facts(&self, other: &Self) -> Vec<Fact> {
+    pub fn facts(&self, other: &Self) -> Vec<Fact> {
         let Self { device, machine, tuning } = self;
         // Two builds of one release differ only in their full strings.
         let driver = if device.driver_name() == other.device.driver_name() {

@@ -33,6 +33,13 @@ impl Out {
         })
     }
 
+    /// A published run's plots are published too.
+    pub fn plots_of(&self, run: &Run) -> PathBuf {
+        let published = self.results().join("published").join(&run.name).canonicalize().ok();
+        let is_published = published.is_some() && published == run.folder.canonicalize().ok();
+        if is_published { self.plots("published").join(&run.name) } else { self.plots(&run.name) }
+    }
+
     /// Opens a run by its folder, its `rounds.csv` or its name. With none of these, it is the latest run.
     pub fn find(&self, run: Option<&str>) -> Result<Run> {
         match run {

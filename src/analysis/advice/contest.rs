@@ -93,8 +93,7 @@ impl<'a> Contest<'a> {
 
     /// The choice at the nearest measured size, with its time drawn through the neighbouring sizes.
     pub fn estimate(&self, size: Bytes) -> Option<Estimate> {
-        let distance = |to: &Bytes| (to.0 as f64 / size.0 as f64).ln().abs();
-        let nearest = *self.sizes.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let nearest = *size.nearest(&self.sizes, |&&size| size)?;
         let choice = self.choices().into_iter().find(|choice| (choice.from..=choice.to).contains(&nearest))?;
         let (seconds, basis) = self.time_at(choice.series.at(size))?;
         let cores = self.figure(choice.series.at(nearest))?.cores;
@@ -145,6 +144,12 @@ impl<'a> Contest<'a> {
             (Some((below, time)), _) => Some((time * (size.0 as f64 / below.0 as f64), (below, below))),
             (None, above) => above.map(|(above, time)| (time, (above, above))),
         }
+    }
+}
+
+impl Estimate {
+    pub fn is_extrapolated(&self) -> bool {
+        !(self.basis.0..=self.basis.1).contains(&self.choice.from)
     }
 }
 

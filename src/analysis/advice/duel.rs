@@ -8,7 +8,7 @@ use super::{
     ratio::Ratio,
 };
 use crate::{
-    case::{Flag, Job, Method, Variant},
+    case::{Job, Method, Variant},
     units::Bytes,
 };
 
@@ -37,8 +37,16 @@ pub struct Stretch {
     pub winner: Option<Side>,
     /// How many times as fast map is, at each size.
     pub factors: Vec<f64>,
-    /// The flags that map was taken with.
-    pub flags: Vec<Flag>,
+}
+
+impl Duel {
+    /// The outcome at the measured size that is nearest.
+    pub fn near(&self, size: Bytes) -> Option<Stretch> {
+        let measured = self.ratios.iter().filter_map(|&(size, ratio)| Some((size, ratio?)));
+        let (at, ratio) = size.nearest(measured, |&(size, _)| size)?;
+        let winner = self.stretches.iter().find(|stretch| (stretch.from..=stretch.to).contains(&at))?.winner;
+        Some(Stretch { from: at, to: at, winner, factors: vec![ratio.estimate] })
+    }
 }
 
 impl Contest<'_> {
@@ -55,8 +63,7 @@ impl Contest<'_> {
                 from: self.sizes[range.start],
                 to: self.sizes[range.end - 1],
                 winner: outcome?,
-                factors: ratios[range.clone()].iter().flatten().map(|ratio| ratio.estimate).collect(),
-                flags: map[range].iter().flatten().map(|(series, _)| series.flag).unique().collect(),
+                factors: ratios[range].iter().flatten().map(|ratio| ratio.estimate).collect(),
             })
         });
         let stretches = stretches.collect_vec();

@@ -71,7 +71,9 @@ impl<B: DrawingBackend> Pen<'_, B> {
     /// `at` is in pixels, and halfway up the text.
     pub fn text(&self, text: &str, at: (i32, i32), side: HPos, kind: Type, colour: RGBColor) -> Result<()> {
         let style = kind.font(self.zoom).color(&colour).pos(Pos::new(side, VPos::Center));
-        drawn(self.area.draw_text(text, &style, at))
+        // Plotters sets text higher in a bitmap, the only thing that is zoomed, than in an SVG.
+        let drop = if self.zoom > 1 { kind.0 * self.zoom / 5 } else { 0 };
+        drawn(self.area.draw_text(text, &style, (at.0, at.1 + drop)))
     }
 
     pub fn stroke(&self, path: Vec<(i32, i32)>, colour: RGBColor, width: i32, dashed: bool) -> Result<()> {
@@ -83,7 +85,7 @@ impl<B: DrawingBackend> Pen<'_, B> {
     }
 }
 
-pub fn drawn<T>(result: Result<T, impl std::fmt::Display>) -> Result<T> {
+fn drawn<T>(result: Result<T, impl std::fmt::Display>) -> Result<T> {
     result.map_err(|error| anyhow!("cannot draw a plot: {error}"))
 }
 

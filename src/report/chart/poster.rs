@@ -7,7 +7,7 @@ use plotters::{prelude::*, style::text_anchor::HPos};
 
 use super::{
     Chart, Line,
-    plot::{INK, MUTED, Pen, Plot, Type, drawn},
+    plot::{INK, MUTED, Pen, Plot, Type},
 };
 
 const TITLE: Type = Type(18, FontStyle::Bold);
@@ -30,11 +30,7 @@ impl Chart {
         fs::write(&path, svg).with_context(|| format!("cannot write {}", path.display()))?;
 
         let path = path.with_extension("png");
-        let area =
-            BitMapBackend::new(&path, ((width * PNG_ZOOM) as u32, (height * PNG_ZOOM) as u32)).into_drawing_area();
-        drawn(area.fill(&WHITE))?;
-        poster.draw(&Pen { area: &area, zoom: PNG_ZOOM })?;
-        area.present().with_context(|| format!("cannot write {}", path.display()))
+        fs::write(&path, poster.png()?).with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
@@ -89,6 +85,23 @@ impl<'a> Poster<'a> {
     fn size(&self) -> (i32, i32) {
         let rows = self.chart.panels.len().div_ceil(self.chart.columns()) as i32;
         (self.width, self.header + rows * self.panel_size.1 + MARGIN)
+    }
+
+    fn png(&self) -> Result<Vec<u8>> {
+        let (width, height) = self.size();
+        let (width, height) = ((width * PNG_ZOOM) as u32, (height * PNG_ZOOM) as u32);
+        let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
+        let area = BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area();
+        self.draw(&Pen { area: &area, zoom: PNG_ZOOM })?;
+        drop(area);
+
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        // Flat colours pack best as they are.
+        encoder.set_filter(png::Filter::NoFilter);
+        encoder.write_header()?.write_image_data(&pixels)?;
+        Ok(file)
     }
 
     fn draw<B: DrawingBackend>(&self, pen: &Pen<B>) -> Result<()> {

@@ -3,7 +3,10 @@
 use itertools::{Itertools, iproduct};
 use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
 
-use crate::units::{Bytes, Seconds, three_digits};
+use crate::{
+    case::Job,
+    units::{Bytes, Seconds, three_digits},
+};
 
 #[derive(Clone, Debug)]
 pub enum Axis {
@@ -20,6 +23,11 @@ pub enum Axis {
 }
 
 impl Axis {
+    /// What a job's figures are read in.
+    pub fn of(job: Job) -> Self {
+        if job == Job::MapCall { Self::Time } else { Self::Bandwidth }
+    }
+
     pub(super) fn title(&self) -> &str {
         match self {
             Self::Bandwidth => "GB/s",
@@ -35,7 +43,7 @@ impl Axis {
             Self::Size => Bytes(value.round() as u64).to_string(),
             Self::Bandwidth => format!("{} GB/s", three_digits(value)),
             Self::Time => Seconds(value).to_string(),
-            Self::Ratio(_) => format!("{}×", three_digits(value)),
+            Self::Ratio(_) => format!("{}x", three_digits(value)),
             Self::Steps(labels) => labels.get(value as usize).cloned().unwrap_or_default(),
         }
     }
@@ -44,7 +52,7 @@ impl Axis {
         let short = |value: f64| (value as f32).to_string();
         match self {
             Self::Bandwidth => short(value),
-            Self::Ratio(_) => short(value) + "×",
+            Self::Ratio(_) => short(value) + "x",
             Self::Time => self.describe(value * 1.0001).replace(".00 ", " ").replace(".0 ", " "),
             Self::Size | Self::Steps(_) => self.describe(value),
         }

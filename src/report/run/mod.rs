@@ -1,15 +1,27 @@
 //! What is shown of one run: its summary, its plots and page, and the text that ends it.
 
+mod about;
 mod curves;
+mod duel_chart;
+mod overview;
+mod problems;
 mod summary_csv;
+mod winners;
 
 use std::path::PathBuf;
 
+pub use about::About;
 use anyhow::Result;
 pub use curves::points;
-use minijinja::context;
+use itertools::Itertools;
+use minijinja::{context, value::Serde};
+pub use problems::failures;
+pub use summary_csv::write_summary;
 
-use super::{page, terminal::table};
+use super::{
+    advice::{Advice, Question},
+    page,
+};
 use crate::{
     analysis::summary::summarise,
     store::{Out, Run},
@@ -17,22 +29,35 @@ use crate::{
 
 /// Writes `summary.csv`, the plots and the page, and returns the page's path.
 pub fn publish(out: &Out, run: &Run) -> Result<PathBuf> {
+    write_summary(run)?;
+    write_page(out, run)
+}
+
+pub fn write_page(out: &Out, run: &Run) -> Result<PathBuf> {
     let summary = summarise(&run.rows);
-    summary_csv::write(run, &summary)?;
-    let device = &run.environment.setup.device;
-    let title = format!("{}, driver {}", device.name, device.driver_name());
-    let charts = curves::charts(&summary, &title);
-    page::write(&out.plots(&run.name), include_str!("../templates/run.html"), &charts, context! { title })
+    let about = About::new(run);
+    let advice = Advice::new(&summary, &run.environment.setup.device, &Question::default());
+    let subtitle = about.subtitle();
+    let charts = duel_chart::chart(&advice.duels, &subtitle).into_iter().chain(curves::charts(&summary, &subtitle));
+    let content = context! {
+        about => Serde(about),
+        advice => Serde(advice),
+        winners => Serde(winners::Grid::new(&summary)),
+        problems => Serde(problems::groups(&summary)),
+    };
+    page::write(&out.plots_of(run), include_str!("../templates/run.html"), &charts.collect_vec(), content)
 }
 
 /// What `run` and `cargo bench` end with.
 pub fn closing(run: &Run) -> String {
     let summary = summarise(&run.rows);
-    let largest = summary.keys().map(|case| case.size).max();
-    let rows = summary.iter().filter(|(case, result)| result.is_err() || Some(case.size) == largest);
-    let rows = rows.map(|(case, result)| match result {
-        Ok(figure) => [case.to_string(), figure.bandwidth(*case).map_or(figure.seconds.to_string(), |b| b.to_string())],
-        Err(problem) => [case.to_string(), problem.to_string()],
-    });
-    table(&["case", "GB/s"], rows)
+    let advice = Advice::new(&summary, &run.environment.setup.device, &Question::default());
+    let parts = [
+        Some(About::new(run).to_string()),
+        overview::bandwidths(&summary),
+        failures(&summary),
+        problems::limits(&summary),
+        Some(advice.brief()),
+    ];
+    parts.into_iter().flatten().map(|part| format!("\n{part}")).join("\n")
 }

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use crate::{
-    analysis::summary::Summary,
+    analysis::summary::summarise,
     case::{Series, status},
     store::Run,
     text::cell,
@@ -14,12 +14,12 @@ use crate::{
 const HEADER: &str =
     "device,driver,job,method,flag,variant,bytes,status,rounds,seconds,gb_per_s,gb_per_s_low,gb_per_s_high,cores,note";
 
-pub fn write(run: &Run, summary: &Summary) -> Result<()> {
+pub fn write_summary(run: &Run) -> Result<()> {
     let device = &run.environment.setup.device;
     let (name, driver) = (cell(&device.name), cell(&device.driver_name()));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(HEADER.split(','))?;
-    for (&case, result) in summary {
+    for (&case, result) in &summarise(&run.rows) {
         let Series { job, method, flag, variant } = case.series;
         let figure = result.as_ref().ok();
         let (low, high) = figure.and_then(|figure| figure.bandwidth_interval(case)).unzip();

@@ -1,0 +1,111 @@
+//! The advice on one run, put into words once for the terminal and the page.
+
+mod choices;
+mod costs;
+mod duels;
+mod terminal;
+
+pub use choices::{Answer, Record};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::{
+    analysis::{
+        advice::{Contest, Duel, fixed_costs, map_evidence, new_buffer_costs},
+        summary::Summary,
+    },
+    case::{Job, Method, Variant},
+    setup::Device,
+    units::Bytes,
+};
+
+/// What the user asked about. An empty filter lets everything through.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    pub jobs: Vec<Job>,
+    pub variants: Vec<Variant>,
+    pub size: Option<Bytes>,
+}
+
+impl Question {
+    pub fn covers(&self, job: Job, variant: Variant) -> bool {
+        self.covers_job(job) && (self.variants.is_empty() || self.variants.contains(&variant))
+    }
+
+    fn covers_job(&self, job: Job) -> bool {
+        self.jobs.is_empty() || self.jobs.contains(&job)
+    }
+
+    /// Unless variants were named, a job's lifelike variants answer for it. Other jobs are left out unless named.
+    fn select<'a>(&self, all: &[Contest<'a>]) -> Vec<Contest<'a>> {
+        let covered = all.iter().filter(|contest| self.covers(contest.job, contest.variant)).collect_vec();
+        let outranked = |contest: &Contest| {
+            let stands_in = |other: &Contest| self.jobs.is_empty() || other.job == contest.job;
+            !contest.is_lifelike() && covered.iter().any(|other| other.is_lifelike() && stands_in(other))
+        };
+        covered.iter().filter(|contest| !self.variants.is_empty() || !outranked(contest)).copied().cloned().collect()
+    }
+}
+
+#[derive(Serialize)]
+pub struct Advice {
+    pub answers: Vec<Answer>,
+    /// The situation, the rival's call, and how map fares against it.
+    duel_rows: Vec<[String; 3]>,
+    zero_copy: Vec<costs::ZeroCopy>,
+    fixed_costs: costs::Table,
+    new_buffers: costs::Table,
+    new_buffer_line: Option<String>,
+    /// What this run cannot say, and what would.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub duels: Vec<Duel>,
+    #[serde(skip)]
+    size: Option<Bytes>,
+}
+
+impl Advice {
+    pub fn new(summary: &Summary, device: &Device, question: &Question) -> Self {
+        let all = Contest::all(summary);
+        let chosen = question.select(&all);
+        let of_jobs = all.into_iter().filter(|contest| question.covers_job(contest.job)).collect_vec();
+        // Only `plain` has a `copy`, so that duel is fought there whichever variant was asked about.
+        let duels = chosen.iter().filter_map(|contest| contest.duel(Method::ReadWrite));
+        let duels = duels.chain(of_jobs.iter().filter_map(|contest| contest.duel(Method::Copy))).collect_vec();
+        let new_buffers = new_buffer_costs(&of_jobs);
+        let answers = chosen.iter().map(|contest| Answer::new(contest, question.size)).collect_vec();
+
+        let mut notes = answers.iter().flat_map(|answer| answer.note.clone()).unique().collect_vec();
+        if question.variants.is_empty() && chosen.iter().any(|c| c.job <= Job::Download && !c.is_lifelike()) {
+            notes.push(NOT_LIFELIKE.into());
+        }
+        if chosen.iter().any(|contest| contest.job <= Job::Download) {
+            notes.extend(duels::unanswered(&duels));
+        }
+        let imports = |method| matches!(method, Method::ImportHost | Method::ImportDmaBuf);
+        if (device.imports_host || device.imports_dma_buf) && !summary.keys().any(|case| imports(case.series.method)) {
+            notes.push(CAN_IMPORT.into());
+        }
+        Self {
+            duel_rows: duels.iter().map(|duel| duels::row(duel, question.size)).collect(),
+            zero_copy: map_evidence(summary, device).iter().map(costs::ZeroCopy::new).collect(),
+            fixed_costs: costs::fixed(&fixed_costs(&of_jobs)),
+            new_buffer_line: costs::new_buffer_line(&new_buffers, question.size),
+            new_buffers: costs::new_buffers(&new_buffers),
+            size: question.size,
+            answers,
+            duels,
+            notes,
+        }
+    }
+
+    /// What `--json` prints.
+    pub fn records(&self) -> Vec<&Record> {
+        self.answers.iter().flat_map(|answer| &answer.rows).map(|row| &row.record).collect()
+    }
+}
+
+const NOT_LIFELIKE: &str = "This rests on the hand-over alone, which can leave a kernel to pay. \
+    For advice that counts that too: clbandwidth run --variant end-to-end,in-place";
+const CAN_IMPORT: &str = "This device can import memory without a copy (cl_arm_import_memory). To measure that: \
+    clbandwidth run --method read-write,map,import-host,import-dma-buf --variant end-to-end,in-place,fresh";

@@ -1,0 +1,96 @@
+//! What a run measured, and what a reader must know before trusting it.
+
+use std::fmt;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::{
+    analysis::advice::ENOUGH_ROUNDS,
+    report::words::count,
+    setup::DeviceKind,
+    store::{Environment, Run},
+    text::printable,
+};
+
+#[derive(Serialize)]
+pub struct About {
+    pub device: String,
+    pub driver: String,
+    /// The label, the date and the rounds.
+    pub details: String,
+    pub caveats: Vec<String>,
+    /// The caveats that a plot carries, in a word or two.
+    pub tags: Vec<&'static str>,
+    /// Names and values.
+    pub setup: Vec<(String, String)>,
+}
+
+impl About {
+    pub fn new(run: &Run) -> Self {
+        let environment = &run.environment;
+        let device = &environment.setup.device;
+        let rounds = run.rows.iter().map(|row| row.round).unique().count();
+        let (mut caveats, mut tags) = (Vec::new(), Vec::new());
+        if !environment.finished {
+            let (done, planned) = (run.rows.len(), environment.cases.len() * environment.rounds as usize);
+            let name = shell_words::quote(&run.name);
+            caveats.push(format!(
+                "This run is incomplete: it has {done} of {planned} rows. To finish it: clbandwidth run --resume {name}"
+            ));
+            tags.push("incomplete run");
+        }
+        if device.kind == DeviceKind::Cpu {
+            caveats.push("This is a CPU device, not a GPU: its figures and advice say nothing about any GPU.".into());
+            tags.push("CPU device");
+        }
+        if (1..ENOUGH_ROUNDS).contains(&rounds) {
+            caveats.push(format!("With only {}, small differences cannot be told from noise.", count(rounds, "round")));
+        }
+        caveats.extend(environment.warnings.iter().map(|warning| format!("Warning: {warning}")));
+        let date = environment.started.strftime("%Y-%m-%d %H:%M UTC").to_string();
+        let details = [environment.label.clone(), Some(date), Some(count(rounds, "round"))];
+        Self {
+            device: printable(device.name.trim()),
+            driver: printable(&device.driver_name()),
+            details: printable(&details.iter().flatten().join(" · ")),
+            caveats: caveats.iter().map(|caveat| printable(caveat)).collect(),
+            tags,
+            setup: setup(environment, &run.name),
+        }
+    }
+
+    /// The tags come first, so that a long name cannot push them off a plot.
+    pub fn subtitle(&self) -> String {
+        self.tags.iter().copied().chain([self.device.as_str(), &format!("driver {}", self.driver)]).join(" · ")
+    }
+}
+
+impl fmt::Display for About {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} · driver {} · {}", self.device, self.driver, self.details)?;
+        self.caveats.iter().try_for_each(|caveat| write!(f, "\n{caveat}"))
+    }
+}
+
+fn setup(environment: &Environment, name: &str) -> Vec<(String, String)> {
+    let setup = &environment.setup;
+    let device = &setup.device;
+    let sharing = if device.unified_memory { "shared with the host" } else { "its own" };
+    let more = [
+        ("device type", Some(device.kind.to_string())),
+        ("device memory", Some(format!("{}, {sharing}", device.global_memory))),
+        ("platform version", Some(device.platform_version.clone())),
+        ("device version", Some(device.device_version.clone())),
+        ("driver version", Some(device.driver_version.clone())),
+        ("import extensions", Some(device.import_extensions.join(", "))),
+        ("host memory", setup.machine.memory.map(|memory| memory.to_string())),
+        ("board name", environment.board.clone()),
+        ("label", environment.label.clone()),
+        ("run", Some(name.into())),
+        ("seed", Some(environment.seed.to_string())),
+        ("measured by", Some(format!("{}, method revision {}", environment.tool_version, environment.method_revision))),
+    ];
+    let facts = setup.facts(setup).into_iter().chain(more.map(|(name, value)| (name.into(), value)));
+    facts.filter_map(|(name, value)| Some((name, value.filter(|value| !value.is_empty())?))).collect()
+}
