@@ -16,6 +16,11 @@ impl Arguments {
         self.0.iter().any(|argument| name(argument) == option)
     }
 
+    pub fn names_a_baseline(&self) -> bool {
+        let options = ["--baseline", "--save-baseline", "-b", "-s"];
+        self.0.iter().any(|argument| options.iter().any(|option| argument.starts_with(option)))
+    }
+
     /// Whether Criterion takes new samples, as opposed to testing, profiling or loading old ones.
     pub fn measures(&self) -> bool {
         self.has("--bench") && !["--test", "--profile-time", "--load-baseline"].iter().any(|option| self.has(option))

@@ -19,7 +19,7 @@ use clbandwidth::{
 
 /// The command line is Criterion's, so `run`'s options come from the environment alone.
 #[derive(Parser)]
-struct Options {
+struct BenchOptions {
     #[command(flatten)]
     out: OutOption,
     #[command(flatten)]
@@ -27,12 +27,12 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    cli::code(bench(Options::parse_from(["clbandwidth run"]), &Arguments::get()))
+    cli::code(bench(BenchOptions::parse_from(["clbandwidth run"]), &Arguments::get()))
 }
 
-fn bench(options: Options, arguments: &Arguments) -> Result<Exit> {
+fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
     let out = options.out.folder();
-    let mut criterion = pass::criterion();
+    let mut criterion = pass::criterion(arguments);
     let mut plan = run::Plan::new(&out, options.run)?;
     if arguments.has("--list") {
         pass::list(&mut criterion, &plan.cases);
@@ -56,7 +56,7 @@ fn bench(options: Options, arguments: &Arguments) -> Result<Exit> {
         out.prepare()?;
     }
     let findings = pass::run(&mut criterion, &target, &selected, arguments)?;
-    if ["--baseline", "--baseline-lenient", "--save-baseline"].iter().any(|option| arguments.has(option)) {
+    if arguments.names_a_baseline() {
         remark(
             "note: Criterion's own verdicts see only one process on each side, and often flag unchanged code. \
              For one to rely on, set CLBANDWIDTH_BASELINE=RUN or use `clbandwidth compare`.",

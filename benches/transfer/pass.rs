@@ -22,15 +22,19 @@ const SAMPLES: u32 = 10;
 const MOST_TRANSFERS_AT_ONCE: u64 = 200;
 
 /// Criterion's defaults would take three hours over a thousand cases.
-pub fn criterion() -> Criterion {
-    Criterion::default()
+pub fn criterion(arguments: &Arguments) -> Criterion {
+    let criterion = Criterion::default()
         .sample_size(SAMPLES as usize)
         .nresamples(1001)
         .warm_up_time(Duration::from_millis(2))
         .without_plots()
-        // Otherwise it compares with its last pass, and announces regressions that are only noise.
-        .retain_baseline("never-saved".into(), false)
-        .configure_from_args()
+        .configure_from_args();
+    if arguments.names_a_baseline() || arguments.has("--discard-baseline") {
+        return criterion;
+    }
+    // Otherwise it compares with its last pass, and announces regressions that are only noise. This must come after
+    // the arguments, where `--save-baseline` has a default.
+    criterion.retain_baseline("never-saved".into(), false)
 }
 
 pub fn list(criterion: &mut Criterion, cases: &[Case]) {
