@@ -2,7 +2,10 @@
 
 use std::{cell::Cell, fs, path::Path, rc::Rc};
 
-use procfs_core::{FromRead, Meminfo, ProcessCGroup, ProcessCGroups};
+use procfs_core::{
+    FromRead, Meminfo, ProcessCGroup, ProcessCGroups,
+    process::{LimitValue, Limits, Status},
+};
 
 use crate::{case::ProblemKind, protocol::Reply, units::Bytes};
 
@@ -41,13 +44,23 @@ impl Drop for Claim {
     }
 }
 
-/// What this process could still take without swapping or being killed: the least that the machine and its
-/// control groups leave.
+/// What this process could still take without swapping or being killed: the least that the machine, its
+/// control groups and its `ulimit`s leave.
 pub fn free_memory() -> Option<Bytes> {
     let machine = Meminfo::from_file("/proc/meminfo").ok().map(|info| info.mem_available.unwrap_or(info.mem_free));
     let groups = ProcessCGroups::from_file("/proc/self/cgroup").map(|groups| groups.0).unwrap_or_default();
     let in_groups = groups.iter().filter_map(|group| left_in_group("/sys/fs/cgroup".as_ref(), group));
-    in_groups.chain(machine).min().map(Bytes)
+    in_groups.chain(machine).chain(left_by_ulimits()).min().map(Bytes)
+}
+
+fn left_by_ulimits() -> Option<u64> {
+    let (limits, status) = (Limits::from_file("/proc/self/limits").ok()?, Status::from_file("/proc/self/status").ok()?);
+    let left = |limit, used_kib: Option<u64>| match limit {
+        LimitValue::Value(most) => Some(most.saturating_sub(used_kib? << 10)),
+        LimitValue::Unlimited => None,
+    };
+    let data = left(limits.max_data_size.soft_limit, status.vmdata);
+    data.into_iter().chain(left(limits.max_address_space.soft_limit, status.vmsize)).min()
 }
 
 /// The least that is left in a group or above it. Inactive file pages count as free, since the kernel drops them first.
