@@ -9,21 +9,24 @@ use crate::worker::{
     memory::{Pages, page_size},
 };
 
-pub struct ImportHost {
+pub struct ImportHost<'a> {
     // Declared first, so that it is released before its pages are.
     imported: Imported,
-    pages: Pages,
+    /// On loan, so that they outlast a kernel that an error has left in the queue.
+    pages: Loan<'a, Pages>,
 }
 
-impl ImportHost {
-    pub fn new(bench: &Bench) -> Reply<Self> {
-        let mut pages = Pages::new(&bench.stock.host_memory, bench.size.next_multiple_of(page_size()))?;
+impl<'a> ImportHost<'a> {
+    pub fn new(bench: &Bench<'a>) -> Reply<Self> {
+        let length = bench.size.next_multiple_of(page_size());
+        let mut pages =
+            bench.stock.this_size.lend([length, 0, 0, 0], || Pages::new(&bench.stock.host_memory, length))?;
         // SAFETY: the pages outlive the import.
         Ok(Self { imported: unsafe { import(bench, &mut pages) }?, pages })
     }
 }
 
-impl Route for ImportHost {
+impl Route for ImportHost<'_> {
     fn data(&self) -> Data {
         self.imported.held()
     }

@@ -13,12 +13,7 @@ use opencl3::context::Context;
 use super::route::*;
 use crate::{
     case::Method,
-    worker::{
-        bench::require,
-        cl::{Call, call},
-        kernels::Place,
-        memory::Claim,
-    },
+    worker::{bench::require, cl::call, kernels::Place, memory::Claim},
 };
 
 struct Allocation {
@@ -54,8 +49,10 @@ impl<'a> Svm<'a> {
         let memory = bench.stock.this_size.lend([fine.into(), 0, 0, 0], || {
             let (_claims, context) = (bench.stock.claim(bench.size)?, bench.station.context.clone());
             // SAFETY: the flags are valid, and an alignment of 0 asks for that of the largest type.
-            let pointer =
-                unsafe { cl3::memory::svm_alloc(context.get(), flags, bench.size, 0) }.called("clSVMAlloc")?;
+            let pointer = unsafe { cl3::memory::svm_alloc(context.get(), flags, bench.size, 0) };
+            // The call has no error code: cl3 makes one up.
+            let refusal = "clSVMAlloc returned NULL; try smaller --sizes or a lower --max-memory";
+            let pointer = pointer.map_err(|_| ProblemKind::Failed.because(refusal))?;
             Ok(Allocation { pointer, context, _claims })
         })?;
         Ok(Self { memory, size: bench.size, fine, write_access: bench.write_access() })
