@@ -2,11 +2,17 @@
 #![allow(dead_code)]
 
 use std::{
+    collections::BTreeSet,
     env, fs,
+    os::unix::process::CommandExt,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::{Child, Command, ExitStatus, Output, Stdio},
+    sync::Once,
+    thread,
+    time::{Duration, Instant},
 };
 
+use regex::Regex;
 use serde::{Deserialize, de::DeserializeOwned};
 use tempfile::TempDir;
 
@@ -65,6 +71,28 @@ impl Scratch {
         command
     }
 
+    /// As `on_test_driver`, with two devices and the stand-in for a DMA heap, so that every series can run.
+    pub fn fully_equipped(&self, rules: &str, arguments: &str) -> Command {
+        let mut command = self.on_test_driver(rules, arguments);
+        command.env("POCL_DEVICES", "pthread pthread");
+        command.env("LD_PRELOAD", test_driver()).env("CLBANDWIDTH_DMA_HEAP", "/dev/null");
+        command
+    }
+
+    /// Resumes the only run on the test driver.
+    pub fn resume(&self, rules: &str) -> Command {
+        let mut command = self.on_test_driver(rules, "run");
+        command.arg("--resume").arg(self.run());
+        command
+    }
+
+    /// Fills PoCL's cache, so that a short `--timeout` is not spent on compiling.
+    pub fn with_kernels_compiled(&self) -> &Self {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| drop(Self::new().on_test_driver("", "run --suite full --sizes 4KiB --rounds 1").exits(0)));
+        self
+    }
+
     /// A copy of the test driver under another name, which follows `rules` whatever the environment.
     pub fn install_driver(&self, name: &str, rules: &str) -> PathBuf {
         let path = self.path().join(name);
@@ -95,6 +123,34 @@ impl Scratch {
         read_csv(&self.run().join("rounds.csv"))
     }
 
+    /// How many rows a run that may still be going on has written.
+    pub fn rows_so_far(&self) -> usize {
+        let file = self.runs().first().and_then(|run| fs::read(run.join("rounds.csv")).ok());
+        file.unwrap_or_default().iter().filter(|&&byte| byte == b'\n').count().saturating_sub(1)
+    }
+
+    /// The processes that were started in this folder and are still running.
+    pub fn processes(&self) -> Vec<i32> {
+        let here = self.path().canonicalize().unwrap();
+        let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        ids.filter(|id| fs::read_link(format!("/proc/{id}/cwd")).is_ok_and(|folder| folder == here)).collect()
+    }
+
+    #[track_caller]
+    pub fn expect_no_orphans(&self) {
+        eventually("every worker is gone", || self.processes().is_empty());
+    }
+
+    /// Checks that the only run is finished, and has one row for each planned case in each round.
+    #[track_caller]
+    pub fn expect_every_row(&self) {
+        let (environment, rows) = (self.environment(), self.rows());
+        assert_eq!(environment["finished"], true);
+        let planned = environment["cases"].as_array().unwrap().len() * environment["rounds"].as_u64().unwrap() as usize;
+        let distinct: BTreeSet<_> = rows.iter().map(|row| (row.round, row.series(), row.bytes)).collect();
+        assert_eq!((rows.len(), distinct.len()), (planned, planned));
+    }
+
     /// The only run's `summary.csv`.
     #[track_caller]
     pub fn summary(&self) -> Vec<Row> {
@@ -106,6 +162,58 @@ impl Scratch {
     pub fn environment(&self) -> serde_json::Value {
         serde_json::from_slice(&fs::read(self.run().join("environment.json")).unwrap()).unwrap()
     }
+}
+
+/// Waits for something that another process does. The limit only turns a hang into a failure.
+#[track_caller]
+pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    while !happened() {
+        assert!(Instant::now() < deadline, "waited in vain until {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A command in a process group of its own, which is killed if the test fails first.
+pub struct Background(Child);
+
+impl Background {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    pub fn signal(&self, signal: i32) {
+        send(signal, self.0.id() as i32);
+    }
+
+    /// As a terminal sends Ctrl-C.
+    pub fn signal_with_workers(&self, signal: i32) {
+        send(signal, -(self.0.id() as i32));
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_some()
+    }
+
+    #[track_caller]
+    pub fn end(&mut self) -> ExitStatus {
+        eventually("the command ends", || self.has_ended());
+        self.0.wait().unwrap()
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if !self.has_ended() {
+            self.signal_with_workers(libc::SIGKILL);
+            let _ = self.0.wait();
+        }
+    }
+}
+
+pub fn send(signal: i32, process: i32) {
+    // SAFETY: `kill` takes no pointers.
+    unsafe { libc::kill(process, signal) };
 }
 
 /// A row of `rounds.csv` or `summary.csv`, read without the product's help. A column that the file lacks is `None`.
@@ -128,6 +236,25 @@ pub struct Row {
 impl Row {
     pub fn series(&self) -> String {
         format!("{}/{}/{}/{}", self.job, self.method, self.flag, self.variant)
+    }
+
+    /// Whether the whole id of its series matches a regular expression.
+    pub fn is(&self, pattern: &str) -> bool {
+        Regex::new(&format!("^(?:{pattern})$")).unwrap().is_match(&self.series())
+    }
+}
+
+/// Checks that the series that match `pattern` have `status` and no figure, that there are some, and that all others
+/// are `ok`.
+#[track_caller]
+pub fn expect_only<'a>(rows: impl IntoIterator<Item = &'a Row>, pattern: &str, status: &str) {
+    let (touched, others): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.is(pattern));
+    assert!(!touched.is_empty(), "no series matches {pattern}");
+    for row in touched {
+        assert_eq!((&*row.status, row.seconds, row.gb_per_s), (status, None, None), "{pattern}: {row:?}");
+    }
+    for row in others {
+        assert!(row.status == "ok" && row.seconds.is_some(), "not only {pattern}: {row:?}");
     }
 }
 

@@ -73,6 +73,11 @@ impl Place {
         (0..slices).flat_map(move |z| (0..rows).map(move |y| self.address_of([0, y, z]) as *mut u8))
     }
 
+    pub unsafe fn has_zero_page(&self, extent: Extent) -> bool {
+        let rows = self.rows(extent).map(|row| std::slice::from_raw_parts(row, extent[0]));
+        rows.flat_map(|row| row.as_chunks().0).any(|page| *page == [0; 4096])
+    }
+
     pub unsafe fn poison(&self, extent: Extent) {
         self.rows(extent).for_each(|row| row.write_bytes(POISON, extent[0]));
     }

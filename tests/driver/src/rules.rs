@@ -24,6 +24,7 @@ pub enum Effect {
     Abort,
     Hang,
     Delay,
+    Busy,
     Slow,
     Gbps,
     Log,
@@ -31,6 +32,7 @@ pub enum Effect {
     Lose,
     DropLastByte,
     Corrupt,
+    RefuseZeroPages,
     // What it gets wrong.
     ZeroTimes,
     ReversedTimes,

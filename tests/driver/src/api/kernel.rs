@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, Weak};
+use std::thread;
+use std::time::Duration;
 
 use opencl_sys::*;
 
@@ -158,10 +160,11 @@ fn enqueue(name: &'static str, submission: Outcome<Submission>, kernel: Handle, 
     Call::detailed(name, detail, size).status(|call| {
         let kernel = kernel?;
         let (arguments, lost) = (kernel.bind()?, call.has(Effect::Lose));
-        submission?.submit(CL_COMMAND_NDRANGE_KERNEL, move || match lost {
-            true => Ok(()),
+        let busy = call.rule(Effect::Busy).map_or(0.0, |rule| rule.value());
+        submission?.submit(CL_COMMAND_NDRANGE_KERNEL, move || {
+            thread::sleep(Duration::from_secs_f64(busy));
             // SAFETY: the bound arguments keep their memory alive.
-            false => unsafe { launch(&kernel, &arguments, &range) },
+            if lost { Ok(()) } else { unsafe { launch(&kernel, &arguments, &range) } }
         })
     })
 }

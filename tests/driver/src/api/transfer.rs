@@ -3,9 +3,10 @@
 use opencl_sys::*;
 
 use crate::bytes::{Extent, Place, line, transfer};
-use crate::call::{Call, Outcome, list, require};
+use crate::call::{Call, Outcome, forbid, list, require};
 use crate::memory::{Access, Memory, overlap};
 use crate::objects::{Handle, Shared, get};
+use crate::rules::Effect;
 use crate::schedule::Submission;
 
 /// The source or target of a transfer.
@@ -39,6 +40,10 @@ impl End {
     }
 }
 
+fn alignment(host: Handle) -> &'static str {
+    if host.addr().is_multiple_of(64) { "aligned" } else { "misaligned" }
+}
+
 pub fn enqueue(
     call: &Call,
     submission: Submission,
@@ -57,12 +62,15 @@ pub fn enqueue(
     }
     let overlapping = overlap(&from.place.span(extent), &to.place.span(extent));
     require(command_type != CL_COMMAND_COPY_BUFFER || !overlapping, CL_MEM_COPY_OVERLAP)?;
-    let damage = call.damage();
+    let (damage, wants_data) = (call.damage(), call.has(Effect::RefuseZeroPages));
     submission.submit(command_type, move || {
         // The whole ends move in, so that their objects live until the command has run.
         let (from, to) = (from, to);
         // SAFETY: the device's ends were checked above, and the host's are the caller's promise.
-        unsafe { transfer(&from.place, &to.place, extent, damage) };
+        unsafe {
+            forbid(wants_data && from.place.has_zero_page(extent), "a source with a page of zeros")?;
+            transfer(&from.place, &to.place, extent, damage);
+        }
         Ok(())
     })
 }
@@ -79,7 +87,7 @@ pub unsafe extern "C" fn clEnqueueReadBuffer(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    Call::sized("clEnqueueReadBuffer", size).status(|call| {
+    Call::detailed("clEnqueueReadBuffer", alignment(host), size).status(|call| {
         let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
         let ends = (End::buffer(buffer, offset)?, End::host(host)?);
         enqueue(call, submission, CL_COMMAND_READ_BUFFER, ends, line(size))
@@ -98,7 +106,7 @@ pub unsafe extern "C" fn clEnqueueWriteBuffer(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    Call::sized("clEnqueueWriteBuffer", size).status(|call| {
+    Call::detailed("clEnqueueWriteBuffer", alignment(host), size).status(|call| {
         let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
         let ends = (End::host(host)?, End::buffer(buffer, offset)?);
         enqueue(call, submission, CL_COMMAND_WRITE_BUFFER, ends, line(size))
