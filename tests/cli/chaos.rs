@@ -47,7 +47,7 @@ fn mishap(random: &mut Rng, index: usize) -> String {
 
 /// Runs the command, kills it or a worker at some point if `kill`, and checks what is left.
 fn attempt(out: &Scratch, command: &mut Command, random: &mut Rng, kill: bool) {
-    let mut run = Background::start(command.args(["--timeout", "3"]));
+    let mut run = Background::start(command);
     let mut seen = 0;
     if kill {
         let rows = random.usize(..ROWS);
@@ -88,14 +88,14 @@ fn survive(seed: u64) {
     let begun = || out.runs().iter().any(|run| run.join("environment.json").exists());
     let mut kept = Vec::new();
     // The last attempt is left in peace, so that even a driver that kept failing to start lets the run finish.
-    for (rules, kill) in [(&rules, random.bool()), (&rules, random.bool()), (&damage, false)] {
+    for (rules, kill, timeout) in [(&rules, random.bool(), "3"), (&rules, random.bool(), "3"), (&damage, false, "60")] {
         let mut command = if begun() {
             out.resume(rules)
         } else {
             out.runs().iter().for_each(|empty| fs::remove_dir_all(empty).unwrap());
             out.on_test_driver(rules, &run)
         };
-        attempt(out.with_kernels_compiled(), &mut command, random, kill);
+        attempt(out.with_kernels_compiled(), command.args(["--timeout", timeout]), random, kill);
         if begun() {
             assert!(out.rows().starts_with(&kept));
             kept = out.rows();
@@ -110,6 +110,7 @@ fn survive(seed: u64) {
         let damaged = row.bytes == size && row.is(spoilt);
         assert_ne!(row.status, if damaged { "ok" } else { "wrong-data" }, "{row:?}");
         assert_eq!(row.seconds.is_some(), row.status == "ok", "{row:?}");
+        assert!(!row.note.contains("exit status: 101"), "a worker panicked: {row:?}");
     }
 }
 

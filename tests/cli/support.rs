@@ -1,5 +1,4 @@
 //! What all the tests share: a scratch folder, the binary, the drivers and a run's files.
-#![allow(dead_code)]
 
 use std::{
     collections::BTreeSet,
