@@ -6,6 +6,8 @@ pub mod history;
 mod scan;
 mod shift;
 mod standing;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeSet, str::FromStr};
 

@@ -1,0 +1,47 @@
+//! Verdicts on live runs: `ab` and `run --baseline`. The test driver's delays are far above any machine's noise, and
+//! so is the margin.
+
+use serde_json::Value;
+
+use crate::support::{Exits, Printed, Scratch};
+
+const CASES: &str = "--suite quick --job upload --variant end-to-end --sizes 4KiB..32KiB";
+const JUDGING: &str = "--rounds 8 --margin 100";
+const SLOW_WRITES: &str = "delay=0.03 in=clEnqueueWriteBuffer";
+const WRITE: &str = "upload/read-write/none/end-to-end";
+
+fn slower(printed: &Printed) -> Vec<Value> {
+    printed.json()["slower"].as_array().unwrap().iter().map(|change| change["series"].clone()).collect()
+}
+
+#[test]
+fn ab_finds_the_method_that_one_driver_slows_and_stores_both_runs() {
+    let out = Scratch::new();
+    out.install_driver("old/libmali.so", "identity=g6p0");
+    out.install_driver("new/libmali.so", &format!("identity=g13p0; {SLOW_WRITES}"));
+    let drivers = "--old-driver old/libmali.so --new-driver new/libmali.so";
+    let live = out.command(&format!("ab {drivers} {CASES} {JUDGING} --label try --format json")).exits(1);
+    assert_eq!(slower(&live), [WRITE]);
+    assert_eq!(live.json()["unit"], "pair");
+    assert_eq!(out.command("compare try-old try-new --margin 100 --format json").exits(1).json(), live.json());
+}
+
+#[test]
+fn ab_gives_each_side_its_own_settings() {
+    let out = Scratch::new();
+    let arguments = format!("ab {CASES} --rounds 1 --new-env 'TEST_DRIVER=lose in=clEnqueueWriteBuffer' --old-env A=/home/me/b");
+    let printed = out.on_test_driver("", &arguments).exits(1);
+    printed.says(&format!("{WRITE}, 4-32 KiB: was ok, now wrong-data")).says("settings: A=.../b -> TEST_DRIVER=lose");
+    out.command("ab --new-env A").exits(2).says("NAME=VALUE");
+}
+
+#[test]
+fn a_baseline_is_a_gate_and_the_previous_run_is_only_news() {
+    let out = Scratch::new();
+    let run = |rules, more: &str| out.on_test_driver(rules, &format!("run {JUDGING} {more}"));
+    assert!(!run("", CASES).exits(0).all().contains("previous run"));
+    let baseline = format!("--baseline {}", out.run().display());
+    run(SLOW_WRITES, CASES).exits(0).says("Against the previous run").says("Regression.").says(WRITE);
+    run(SLOW_WRITES, &baseline).exits(1).says("Regression. 1 of 2 series got slower");
+    out.on_test_driver("", &format!("run --rounds 1 {baseline}")).exits(3).says("at least 5 rounds");
+}
