@@ -117,7 +117,10 @@ fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
         (|run| run.cases.iter_mut().for_each(|case| case.size.0 += 1), "no transfer has figures in both"),
     ];
     for (change, cause) in changes {
-        against_plain(Invented::new().slowed(MAP, ALL, 3.0).with(change)).command("compare old new").exits(3).says(cause);
+        against_plain(Invented::new().slowed(MAP, ALL, 3.0).with(change))
+            .command("compare old new")
+            .exits(3)
+            .says(cause);
     }
 }
 

@@ -29,7 +29,8 @@ fn ab_finds_the_method_that_one_driver_slows_and_stores_both_runs() {
 #[test]
 fn ab_gives_each_side_its_own_settings() {
     let out = Scratch::new();
-    let arguments = format!("ab {CASES} --rounds 1 --new-env 'TEST_DRIVER=lose in=clEnqueueWriteBuffer' --old-env A=/home/me/b");
+    let arguments =
+        format!("ab {CASES} --rounds 1 --new-env 'TEST_DRIVER=lose in=clEnqueueWriteBuffer' --old-env A=/home/me/b");
     let printed = out.on_test_driver("", &arguments).exits(1);
     printed.says(&format!("{WRITE}, 4-32 KiB: was ok, now wrong-data")).says("settings: A=.../b -> TEST_DRIVER=lose");
     out.command("ab --new-env A").exits(2).says("NAME=VALUE");

@@ -20,7 +20,7 @@ fn runs(count: usize, run: impl Fn(usize) -> Invented) -> Scratch {
 
 fn steps(out: &Scratch) -> Vec<String> {
     let text = out.command("history").exits(0).stdout;
-    let lines = text.lines().filter(|line| line.starts_with("Since ") || line.starts_with("  "));
+    let lines = text.lines().skip_while(|line| !line.starts_with("Since ")).take_while(|line| !line.is_empty());
     // Without the figures, which are noisy.
     lines.map(|line| line.split(": ").next().unwrap().trim().to_owned()).collect()
 }
@@ -51,9 +51,13 @@ fn one_slow_run_and_a_machine_that_wanders_are_no_lasting_change() {
 
 #[test]
 fn lasting_wrong_data_is_a_change_too() {
-    let out = runs(7, |index| {
-        if index < 4 { Invented::new() } else { Invented::new().failing(MAP, MIB, "wrong-data,,,,,byte 7") }
-    });
+    let out =
+        runs(
+            7,
+            |index| {
+                if index < 4 { Invented::new() } else { Invented::new().failing(MAP, MIB, "wrong-data,,,,,byte 7") }
+            },
+        );
     assert_eq!(steps(&out), ["Since run04 (same set-up):".into(), format!("{MAP}, 1-16 MiB")]);
 }
 

@@ -138,7 +138,9 @@ fn a_torn_line_is_no_figure_and_marks_the_run_incomplete() {
 
 #[test]
 fn invalid_utf8_in_a_note_costs_nothing_else() {
-    let out = saved("rounds.csv", |text| [text.as_bytes(), b"6,host,memcpy,none,plain,4096,no-memory,,,,,\xff\xc3\n"].concat());
+    let out = saved("rounds.csv", |text| {
+        [text.as_bytes(), b"6,host,memcpy,none,plain,4096,no-memory,,,,,\xff\xc3\n"].concat()
+    });
     assert_eq!(export(&out, 0).json(), clean());
 }
 

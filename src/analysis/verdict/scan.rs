@@ -163,11 +163,11 @@ impl<'a> Scan<'a> {
         };
         let of_series = self.tests.chunk_by(|a, b| a.curve == b.curve).filter_map(|tests| {
             let curve = &self.curves[tests[0].curve];
+            let needs = tests.iter().map(|test| (&test.sizes, needed(test))).collect_vec();
             // A slowdown of a window shows by the window's test, or by that of any one size in it.
             let within = |window: &Range<usize>| {
-                let inside =
-                    tests.iter().filter(|test| window.start <= test.sizes.start && test.sizes.end <= window.end);
-                Statistics::min(inside.map(needed))
+                let inside = needs.iter().filter(|(sizes, _)| window.start <= sizes.start && sizes.end <= window.end);
+                Statistics::min(inside.map(|(_, need)| need))
             };
             let worst = Statistics::max(windows(curve.sizes.len()).map(|window| within(&window)));
             (curve.series != Series::CONTROL).then(|| Sensitivity { series: curve.series, percent: Percent::of(worst) })

@@ -15,7 +15,11 @@ fn run(name: &str, random: &mut fastrand::Rng, level: impl Fn(Case) -> f64) -> E
     let rows = iproduct!(1..=10, Suite::Quick.series(), Suite::Quick.sizes().0).map(|(round, series, size)| {
         let noise = 0.1 * ((0..12).map(|_| random.f64()).sum::<f64>() - 6.0);
         let seconds = Seconds((level(series.at(size)) + noise).exp());
-        Row { round, case: series.at(size), outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, device: None }) }
+        Row {
+            round,
+            case: series.at(size),
+            outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, device: None }),
+        }
     });
     Evidence { name: name.into(), environment: Environment::default(), summary: summarise(&rows.collect_vec()) }
 }
