@@ -59,6 +59,10 @@ impl Environment {
         Ok(serde_json::from_str(text)?)
     }
 
+    pub(super) fn planned_rows(&self) -> usize {
+        self.cases.len().saturating_mul(self.rounds as usize)
+    }
+
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         let json = serde_json::to_string_pretty(self)? + "\n";
         file::replace(folder, FILE, json.as_bytes())

@@ -35,7 +35,8 @@ impl Run {
         };
         let mut environment = Environment::read(folder)?;
         let rounds::Rounds { rows, torn } = rounds::read(&rounds, &environment.cases)?;
-        environment.finished &= !torn;
+        // A copy that was cut off, or a sheet that was filtered, is no longer the whole run.
+        environment.finished &= !torn && rows.len() >= environment.planned_rows();
         let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, folder: folder.to_owned(), environment, rows })
     }

@@ -20,7 +20,7 @@ pub struct Writer {
 impl Writer {
     /// Starts a run in a folder that nobody else has.
     pub fn create(out: &Out, mut environment: Environment) -> Result<Self> {
-        let rows = environment.cases.len() * environment.rounds as usize;
+        let rows = environment.planned_rows();
         ensure!(
             rows <= rounds::MOST_ROWS,
             "that would be {rows} rows, and the limit is {}: choose fewer cases or rounds",

@@ -137,6 +137,11 @@ fn a_torn_line_is_no_figure_and_marks_the_run_incomplete() {
 }
 
 #[test]
+fn a_run_that_lost_rows_is_incomplete() {
+    export(&saved("rounds.csv", |text| text.lines().take(20).join("\n").into()), 0).says("incomplete");
+}
+
+#[test]
 fn invalid_utf8_in_a_note_costs_nothing_else() {
     let out = saved("rounds.csv", |text| {
         [text.as_bytes(), b"6,host,memcpy,none,plain,4096,no-memory,,,,,\xff\xc3\n"].concat()

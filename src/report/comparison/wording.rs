@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     analysis::verdict::{Change, Comparison, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW},
-    report::words::size_range,
+    report::words::{count, size_range},
     setup::Setup,
 };
 
@@ -68,7 +68,7 @@ pub fn title(verdict: Verdict) -> &'static str {
 /// The sentences that follow the [`title`].
 pub fn conclusion(comparison: &Comparison) -> String {
     let series = |changes: &[Change]| changes.iter().map(|change| change.span.series).unique().count();
-    let cases = |lapses: &[Lapse]| counted(lapses.iter().map(|lapse| lapse.cases).sum(), "case");
+    let cases = |lapses: &[Lapse]| count(lapses.iter().map(|lapse| lapse.cases).sum(), "case");
     let (slower, faster) = (series(&comparison.slower), series(&comparison.faster));
     let of_machine = machine_differences(comparison);
     let sentences = [
@@ -84,6 +84,7 @@ pub fn conclusion(comparison: &Comparison) -> String {
             "Host memory itself changed, and as much of a change was put down to the machine; --whole-system counts it."
                 .into()
         }),
+        (slower + faster > 0 && !warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
         (slower + faster > 0 && !of_machine.is_empty())
             .then(|| format!("The cause need not be the driver: {}.", of_machine.join("; "))),
     ];
@@ -115,13 +116,13 @@ fn evidence(comparison: &Comparison) -> String {
         Unit::Pair => "by pairs measured turn by turn",
         Unit::Run => "by the spread between runs",
     };
-    format!("{} judged {how}, with a margin of {}", counted(comparison.judged, "case"), comparison.rules.margin)
+    format!("{} judged {how}, with a margin of {}", count(comparison.judged, "case"), comparison.rules.margin)
 }
 
 pub fn side(runs: &[&Evidence]) -> String {
     let labels = runs.iter().filter_map(|run| run.environment.label.as_ref()).unique();
     let about = [format!("driver {}", drivers(runs))].into_iter().chain(labels.map(|label| format!("label {label}")));
-    let rounds = counted(runs.iter().map(|run| run.rounds()).sum(), "round");
+    let rounds = count(runs.iter().map(|run| run.rounds()).sum(), "round");
     let about = about.chain([rounds]).join(", ");
     match runs {
         [first, .., last] => format!("{} runs from {} to {} ({about})", runs.len(), first.name, last.name),
@@ -196,8 +197,4 @@ pub fn lapse(lapse: &Lapse) -> String {
     };
     let note = lapse.note.iter().filter(|note| !note.is_empty()).map(|note| format!(" ({note})")).join("");
     format!("{}: {what}{note}", span(lapse.span))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
