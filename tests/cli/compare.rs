@@ -110,7 +110,8 @@ fn must_detect_gives_no_verdict_where_that_slowdown_could_hide() {
 
 #[test]
 fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
-    let changes: [(fn(&mut Environment), &str); 4] = [
+    type Change = fn(&mut Environment);
+    let changes: [(Change, &str); 4] = [
         (|run| run.rounds = 4, "at least 5 rounds"),
         (|run| run.method_revision += 1, "method revisions"),
         (|run| run.setup.machine.board_model = Some("Other".into()), "other hardware (board: unknown against Other)"),

@@ -57,7 +57,8 @@ fn rounds_saved_by_a_spreadsheet_give_the_same_figures() {
         Ok(number) if cell.contains('.') => format!("{number:E}").replace("E-", "E-0"),
         _ => cell.into(),
     };
-    let ways: [(&str, &dyn Fn(&str) -> String); 13] = [
+    type Save<'a> = &'a dyn Fn(&str) -> String;
+    let ways: [(&str, Save); 13] = [
         ("BOM and CRLF", &|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
         ("CR", &|text| text.replace('\n', "\r")),
         ("no final newline", &|text| text.trim_end().into()),
