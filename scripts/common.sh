@@ -39,6 +39,7 @@ need_conda() {
   local prefix=$tools/$1
   shift
   if [ ! -e "$prefix/ready" ]; then
+    command -v micromamba >/dev/null || fail "install micromamba, which fetches: $*"
     echo "Installing from conda-forge into $prefix: $*" >&2
     rm -rf "$prefix"
     micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
