@@ -17,8 +17,11 @@ impl Setup {
                 let [old, new] = sides.each_ref().map(|facts| {
                     facts.iter().find(|fact| fact.0 == *name).and_then(|fact| fact.1.as_deref()).unwrap_or("unknown")
                 });
-                (old != new).then(|| format!("{name}: {old} -> {new}"))
+                (old != new).then_some((name, old, new))
             })
+            // A server has a clock for each core, and the first stands for all that changed alike.
+            .unique_by(|&(name, old, new)| (name.split(" (").next(), old, new))
+            .map(|(name, old, new)| format!("{name}: {old} -> {new}"))
             .collect()
     }
 
