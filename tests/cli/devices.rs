@@ -14,11 +14,11 @@ impl Board {
     fn bare() -> Self {
         let board = Self(Scratch::new());
         fs::create_dir(board.path("vendors")).unwrap();
-        let none = board.0.install_driver("lib/none.so", "error=-1001 in=clGetPlatformIDs");
+        board.0.install_driver("lib/none.so", "error=-1001 in=clGetPlatformIDs");
         for name in ["libMaliOpenCL.so.1", "libmali.so.1", "libmali.so", "libnvidia-opencl.so.1"] {
-            let link = none.with_file_name(name);
-            symlink(&none, &link).unwrap();
-            symlink(none.with_added_extension("rules"), link.with_added_extension("rules")).unwrap();
+            for suffix in ["", ".rules"] {
+                symlink(format!("none.so{suffix}"), board.path(&format!("lib/{name}{suffix}"))).unwrap();
+            }
         }
         board
     }

@@ -97,7 +97,7 @@ impl Scratch {
         let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::copy(test_driver(), &path).unwrap();
-        fs::write(path.with_added_extension("rules"), rules).unwrap();
+        fs::write(self.path().join(format!("{name}.rules")), rules).unwrap();
         path
     }
 
