@@ -53,6 +53,13 @@ named! {
     Job, "job" { Upload, Download, RoundTrip, Duplex, OnDevice, CrossDevice, MapCall, Host }
 }
 
+impl Job {
+    /// Whether it moves data between host and device, in one direction.
+    pub fn is_one_way(self) -> bool {
+        matches!(self, Self::Upload | Self::Download)
+    }
+}
+
 named! {
     /// How it moves. Simpler methods come first.
     Method, "method" {

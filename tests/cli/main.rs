@@ -1,8 +1,11 @@
 //! Tests that drive the real binary on a real driver (docs/testing.md).
 
+mod advice;
 mod bad_drivers;
+mod browser;
 mod chaos;
 mod check;
+mod chromium;
 mod compare;
 mod completions;
 mod criterion_suite;
@@ -15,6 +18,7 @@ mod interruptions;
 mod invented;
 mod machine;
 mod real_files;
+mod report;
 mod small_boards;
 mod support;
 mod sweep;

@@ -22,7 +22,8 @@ pub struct FixedCost {
 
 /// Each method is taken in the variant that adds least to it. Empty unless a small size was measured.
 pub fn fixed_costs(contests: &[Contest]) -> Vec<FixedCost> {
-    let reusing = contests.iter().filter(|contest| contest.variant == Variant::Plain || contest.is_lifelike());
+    let single = contests.iter().filter(|contest| contest.job.is_one_way() || contest.job == Job::OnDevice);
+    let reusing = single.filter(|contest| contest.variant == Variant::Plain || contest.is_lifelike());
     let costs = reusing.filter(|contest| contest.sizes[0] <= NEARLY_EMPTY).flat_map(|contest| {
         contest.rivals.chunk_by(|a, b| a.method == b.method).map(|flags| FixedCost {
             job: contest.job,

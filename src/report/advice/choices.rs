@@ -28,7 +28,7 @@ pub struct Answer {
 pub struct Row {
     pub(super) sizes: String,
     pub(super) way: String,
-    pub(super) calls: String,
+    calls: String,
     flag: Option<String>,
     colour: Colour,
     /// `None` for the baseline itself, and where that has no figure.

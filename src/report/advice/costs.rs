@@ -28,8 +28,8 @@ impl ZeroCopy {
     pub fn new(evidence: &MapEvidence) -> Self {
         let MapEvidence { flag, copying, smallest, largest, memcpy } = *evidence;
         let (verdict, doubt) = match copying {
-            Copying::No => ("zero-copy", ""),
-            Copying::Yes => ("the map copies", ""),
+            Copying::No => ("yes, nothing is copied", ""),
+            Copying::Yes => ("no, the map copies", ""),
             Copying::LikeCacheUpkeep => ("cannot tell", ". Cache upkeep and a fast copy both look like this"),
             Copying::TooLittleEvidence => ("cannot tell", ". It takes larger sizes, a wider range or more rounds"),
         };

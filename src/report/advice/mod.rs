@@ -70,16 +70,16 @@ impl Advice {
         let chosen = question.select(&all);
         let of_jobs = all.into_iter().filter(|contest| question.covers_job(contest.job)).collect_vec();
         // Only `plain` has a `copy`, so that duel is fought there whichever variant was asked about.
-        let duels = chosen.iter().filter_map(|contest| contest.duel(Method::ReadWrite));
+        let duels = chosen.iter().filter(|c| c.job.is_one_way()).filter_map(|contest| contest.duel(Method::ReadWrite));
         let duels = duels.chain(of_jobs.iter().filter_map(|contest| contest.duel(Method::Copy))).collect_vec();
         let new_buffers = new_buffer_costs(&of_jobs);
         let answers = chosen.iter().map(|contest| Answer::new(contest, question.size)).collect_vec();
 
         let mut notes = answers.iter().flat_map(|answer| answer.note.clone()).unique().collect_vec();
-        if question.variants.is_empty() && chosen.iter().any(|c| c.job <= Job::Download && !c.is_lifelike()) {
+        if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.is_lifelike()) {
             notes.push(NOT_LIFELIKE.into());
         }
-        if chosen.iter().any(|contest| contest.job <= Job::Download) {
+        if chosen.iter().any(|contest| contest.job.is_one_way()) {
             notes.extend(duels::unanswered(&duels));
         }
         let imports = |method| matches!(method, Method::ImportHost | Method::ImportDmaBuf);

@@ -3,7 +3,10 @@
 use itertools::Itertools;
 
 use super::{Advice, choices::Row, costs::Table};
-use crate::report::terminal::table;
+use crate::{
+    case::Job,
+    report::{terminal::table, words::calls},
+};
 
 const NOTHING: &str = "No advice: no transfer in this run has a sound figure.";
 const DUELS: &str = "Map or copy? Each with its best flag, clEnqueueMapBuffer is";
@@ -19,10 +22,10 @@ impl Advice {
             self.answers.iter().map(|answer| [answer.situation.clone(), answer.rows.iter().map(pick).join("; ")]);
         let verdicts = self.zero_copy.iter().map(|map| map.verdict).unique().map(|verdict| {
             let flags = self.zero_copy.iter().filter(|map| map.verdict == verdict).map(|map| map.flag).join(", ");
-            format!("{verdict} with {flags}")
+            format!("{verdict} (flags: {flags})")
         });
         let zero_copy =
-            (!self.zero_copy.is_empty()).then(|| format!("Is a map zero-copy? By flag: {}.", { verdicts }.join("; ")));
+            (!self.zero_copy.is_empty()).then(|| format!("Is a map zero-copy: {}.", { verdicts }.join("; ")));
         let picks = section(&self.picks_title(), &[], picks).unwrap_or(NOTHING.into());
         let parts = [Some(picks), self.duel_section(), zero_copy, self.new_buffer_line.clone()];
         parts.iter().flatten().chain(&self.notes).join("\n")
@@ -38,13 +41,14 @@ impl Advice {
             })
         });
         let header = ["", if self.size.is_some() { "time" } else { "sizes" }, "use", "speed", "cores", "tied with"];
-        let methods = rows().map(|row| [row.record.method.to_string(), row.calls.clone()]).sorted().dedup();
+        let methods = rows().map(|row| row.record.method).sorted().dedup();
+        let methods = methods.map(|method| [method.to_string(), calls(Job::RoundTrip, method)]);
         let maps = self.zero_copy.iter().map(|map| [map.flag.to_string(), map.verdict.into(), map.evidence.clone()]);
         let titled =
             |title, Table { header, rows }: &Table| section(title, &header.iter().map(|h| &**h).collect_vec(), rows);
         let parts = [
             section(&self.picks_title(), &header, picks).or(Some(NOTHING.into())),
-            section("Those methods are (docs/recipes.md has the calls to copy)", &[], methods),
+            section("The calls (docs/recipes.md has code to copy)", &[], methods),
             self.duel_section(),
             section("Is a map zero-copy? A bare map and unmap, by flag", &[], maps),
             match self.size {

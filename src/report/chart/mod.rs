@@ -3,6 +3,7 @@
 mod colour;
 mod inline;
 mod plot;
+mod png;
 mod poster;
 mod scale;
 
@@ -62,7 +63,7 @@ pub struct Mark {
 
 impl Chart {
     fn legend(&self) -> impl Iterator<Item = &Line> {
-        self.panels.iter().flat_map(|panel| &panel.lines).unique_by(|line| &line.name)
+        self.panels.iter().flat_map(|panel| &panel.lines).unique_by(|line| &line.name).sorted_by_key(|line| line.dashed)
     }
 
     /// How many panels stand side by side, where there is room.

@@ -96,12 +96,15 @@ pub struct Plot<'a> {
     size: (i32, i32),
     x: Scale,
     y: Scale,
+    /// The rows above the grid that hold the labels of marks.
+    label_rows: usize,
 }
 
 impl<'a> Plot<'a> {
     const LEFT: i32 = 58;
     const RIGHT: i32 = 18;
     const TOP: i32 = 44;
+    const LABEL_ROW: i32 = 15;
     const BOTTOM: i32 = 28;
 
     pub fn new(chart: &'a Chart, panel: &'a Panel, size: (i32, i32)) -> Self {
@@ -118,7 +121,8 @@ impl<'a> Plot<'a> {
         };
         let x_ticks = (size.0 - Self::LEFT - Self::RIGHT) / label_width + 1;
         let x = Scale::fit(&chart.x, points(&chart.panels).map(|point| point.x), x_ticks as usize);
-        Self { chart, panel, size, x, y: Scale::fit(&chart.y, heights, 8) }
+        let label_rows = chart.panels.iter().map(|panel| panel.marks.len()).max().unwrap_or(0).min(3);
+        Self { chart, panel, size, x, y: Scale::fit(&chart.y, heights, 8), label_rows }
     }
 
     pub fn pixel(&self, x: f64, y: f64, zoom: i32) -> (i32, i32) {
@@ -129,7 +133,8 @@ impl<'a> Plot<'a> {
     /// Left and right, then bottom and top.
     fn extent(&self, zoom: i32) -> ((i32, i32), (i32, i32)) {
         let (width, height) = self.size;
-        ((Self::LEFT * zoom, (width - Self::RIGHT) * zoom), ((height - Self::BOTTOM) * zoom, Self::TOP * zoom))
+        let top = Self::TOP + Self::LABEL_ROW * self.label_rows as i32;
+        ((Self::LEFT * zoom, (width - Self::RIGHT) * zoom), ((height - Self::BOTTOM) * zoom, top * zoom))
     }
 
     pub fn shows(&self, point: &Point) -> bool {
@@ -176,7 +181,7 @@ impl<'a> Plot<'a> {
                 let outline = edge(|band| band.0).chain(edge(|band| band.1).rev()).collect_vec();
                 drawn(match piece {
                     [_] => pen.area.draw(&PathElement::new(outline, colour.mix(0.3).stroke_width(5 * pen.zoom as u32))),
-                    _ => pen.area.draw(&Polygon::new(outline, colour.mix(0.15))),
+                    _ => pen.area.draw(&Polygon::new(outline, colour.mix(0.13))),
                 })?;
             }
             let path = piece.iter().map(|point| self.pixel(point.x, point.y, pen.zoom)).collect_vec();
@@ -190,20 +195,20 @@ impl<'a> Plot<'a> {
         Ok(())
     }
 
-    /// Labels go in rows, so that they never overlap. One that finds no room is left out.
+    /// Each label stands above its mark, in the lowest row that has room. One that finds none is left out.
     pub fn draw_marks<B: DrawingBackend>(&self, pen: &Pen<B>) -> Result<()> {
         let ((left, right), (bottom, top)) = self.extent(pen.zoom);
-        let mut taken_to = [0; 4];
+        let mut taken_to = vec![0; self.label_rows];
         for mark in self.panel.marks.iter().sorted_by(|a, b| a.x.total_cmp(&b.x)) {
             let x = self.x.map(&mark.x, (left, right));
             pen.stroke(vec![(x, top), (x, bottom)], MUTED, 1, true)?;
             let label = Type::SMALL.fit(&mark.label, self.size.0 / 2);
             let width = (Type::SMALL.width(&label) + 8) * pen.zoom;
-            let start = if x + width <= right { x } else { x - width };
+            let start = (x - width / 2).clamp(0, self.size.0 * pen.zoom - width);
             if let Some(row) = taken_to.iter().position(|&end| end <= start) {
                 taken_to[row] = start + width;
-                let at = (start + 4 * pen.zoom, top + (9 + 15 * row as i32) * pen.zoom);
-                pen.text(&label, at, HPos::Left, Type::SMALL, INK)?;
+                let at = (start + width / 2, top - (9 + Self::LABEL_ROW * row as i32) * pen.zoom);
+                pen.text(&label, at, HPos::Center, Type::SMALL, INK)?;
             }
         }
         Ok(())

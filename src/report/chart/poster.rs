@@ -8,6 +8,7 @@ use plotters::{prelude::*, style::text_anchor::HPos};
 use super::{
     Chart, Line,
     plot::{INK, MUTED, Pen, Plot, Type},
+    png,
 };
 
 const TITLE: Type = Type(18, FontStyle::Bold);
@@ -90,18 +91,11 @@ impl<'a> Poster<'a> {
     fn png(&self) -> Result<Vec<u8>> {
         let (width, height) = self.size();
         let (width, height) = ((width * PNG_ZOOM) as u32, (height * PNG_ZOOM) as u32);
-        let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
-        let area = BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area();
+        let mut pixels = vec![[u8::MAX; 3]; width as usize * height as usize];
+        let area = BitMapBackend::with_buffer(pixels.as_flattened_mut(), (width, height)).into_drawing_area();
         self.draw(&Pen { area: &area, zoom: PNG_ZOOM })?;
         drop(area);
-
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        // Flat colours pack best as they are.
-        encoder.set_filter(png::Filter::NoFilter);
-        encoder.write_header()?.write_image_data(&pixels)?;
-        Ok(file)
+        png::encode(&pixels, width, height)
     }
 
     fn draw<B: DrawingBackend>(&self, pen: &Pen<B>) -> Result<()> {

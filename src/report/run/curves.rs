@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     analysis::summary::{Summary, cases_of, measured_series},
-    case::{Job, Method, Series, Variant},
+    case::{Method, Series, Variant},
     report::{
         chart::{Axis, Chart, Colour, Line, Panel, Point},
         words::{flag_constant, headline},
@@ -40,6 +40,8 @@ pub fn points(summary: &Summary, series: Series, y: &Axis) -> Vec<Point> {
             _ => Some((figure.bandwidth(case)?.0, figure.bandwidth_interval(case).map(|(low, high)| (low.0, high.0)))),
         });
         let (y, band) = value.unwrap_or((f64::NAN, None));
+        // The interval of two rounds is so wide that it would only cover the plot.
+        let band = band.filter(|_| result.as_ref().is_ok_and(|figure| figure.rounds.len() > 2));
         Point { x: case.size.0 as f64, y, band }
     });
     points.collect()
@@ -71,7 +73,7 @@ impl Curves<'_> {
         let panels = panels(group, |members| members.iter().map(small).collect());
         let title = format!("{job}, {variant}: latency of small transfers");
         let chart = self.chart(format!("{job}-latency"), title, Axis::Time, panels);
-        (job <= Job::Download && !chart.panels.is_empty()).then_some(chart)
+        (job.is_one_way() && !chart.panels.is_empty()).then_some(chart)
     }
 
     /// The variants that change one thing in `plain`, a panel for each, with `plain` dashed beside them.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     analysis::advice::{Duel, Side},
-    case::Method,
+    case::{Method, Named},
     report::{
         chart::{Axis, Chart, Colour, Line, Mark, Panel, Point},
         words::{calls, situation},
@@ -33,13 +33,13 @@ fn panel(duel: &Duel) -> Panel {
     let rival = if duel.rival == Method::Copy {
         calls(duel.job, duel.rival)
     } else {
-        "clEnqueueWriteBuffer or ReadBuffer".into()
+        "clEnqueueWriteBuffer or clEnqueueReadBuffer".into()
     };
     let marks = duel.stretches.iter().tuple_windows().filter(|(a, b)| a.winner != b.winner).map(|(before, after)| {
         let outcome = match after.winner {
-            Some(Side::Map) => "map wins".into(),
-            Some(Side::Rival) => format!("{} wins", duel.rival),
-            None => "a tie".into(),
+            Some(Side::Map) => Method::Map.name(),
+            Some(Side::Rival) => duel.rival.name(),
+            None => "tie",
         };
         Mark { x: (before.to.0 as f64 * after.from.0 as f64).sqrt(), label: format!("{outcome} from {}", after.from) }
     });

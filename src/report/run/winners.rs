@@ -8,6 +8,7 @@ use crate::{
         advice::{Choice, Contest},
         summary::Summary,
     },
+    case::Named,
     report::{
         chart::Colour,
         words::{situation, times, way},
@@ -30,7 +31,8 @@ struct Row {
 
 #[derive(Serialize)]
 struct Span {
-    way: String,
+    /// The method and the flag.
+    series: Option<[&'static str; 2]>,
     colour: Option<Colour>,
     cells: Vec<Cell>,
 }
@@ -59,7 +61,7 @@ fn row(contest: &Contest, sizes: &[Bytes]) -> Row {
     let spans = sizes.chunk_by(|a, b| choice_at(a) == choice_at(b)).map(|sizes| {
         let choice = choice_at(&sizes[0]).map(|index| &choices[index]);
         Span {
-            way: choice.map_or(String::new(), |choice| way(choice.series)),
+            series: choice.map(|choice| [choice.series.method.name(), choice.series.flag.name()]),
             colour: choice.map(|choice| Colour::of(choice.series.method)),
             cells: sizes.iter().map(|&size| choice.map_or(Cell::default(), |c| cell(contest, c, size))).collect(),
         }
