@@ -14,6 +14,8 @@ const TOO_FAST_TO_COPY: f64 = 0.1;
 /// A link to a device's own memory can be much faster than `memcpy`, but not this much.
 const TOO_FAST_TO_SEND: f64 = 0.02;
 const AS_SLOW_AS_A_COPY: f64 = 0.5;
+/// A smaller copy takes no longer than the fixed cost varies by.
+const LARGE_ENOUGH: Bytes = Bytes::mib(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Copying {
@@ -49,13 +51,14 @@ fn weigh(summary: &Summary, series: Series, device: &Device) -> Option<MapEviden
     let share = Ratio::of([(large, memcpy)])?;
     let (low, high) = share.interval();
     let fixed = small.seconds.0 / memcpy.seconds.0;
-    let growth_shows = most >= least * 8 && fixed < AS_SLOW_AS_A_COPY;
-    let grows = growth_shows && low > 2.0 * fixed;
+    // The fixed cost varies too. Growth is ruled out from its lowest figure, and shown from that of the smallest size.
+    let lowest = figures_of(summary, series).map(|(_, call)| call.seconds.0 / memcpy.seconds.0).fold(fixed, f64::min);
+    let wide = most >= least * 8 && most >= LARGE_ENOUGH;
     let too_fast = if device.unified_memory { TOO_FAST_TO_COPY } else { TOO_FAST_TO_SEND };
 
-    let copying = if high < too_fast || (growth_shows && high - fixed < too_fast) {
+    let copying = if high < too_fast || (wide && lowest < AS_SLOW_AS_A_COPY && high - lowest < too_fast) {
         Copying::No
-    } else if !grows || low - fixed < too_fast / 2.0 {
+    } else if !wide || low < 2.0 * fixed || low - fixed < too_fast / 2.0 {
         Copying::TooLittleEvidence
     } else if !device.unified_memory || share.estimate - fixed >= AS_SLOW_AS_A_COPY {
         Copying::Yes

@@ -27,14 +27,14 @@ fn outcome(stretch: &Stretch) -> String {
     format!("{outcome} at {}", size_range(stretch.from, stretch.to))
 }
 
-/// A note for the rivals that map never met.
-pub fn unanswered(duels: &[Duel]) -> Option<String> {
-    let missing = [Method::ReadWrite, Method::Copy].into_iter().filter(|&m| duels.iter().all(|duel| duel.rival != m));
-    let rivals = missing.map(|method| calls(Job::RoundTrip, method)).join(", or against ");
+/// A note for the calls that map never met in these jobs.
+pub fn unanswered(duels: &[Duel], jobs: impl Iterator<Item = Job>) -> Option<String> {
+    let wanted = jobs.cartesian_product([Method::ReadWrite, Method::Copy]);
+    let missing = wanted.filter(|&wanted| duels.iter().all(|duel| (duel.job, duel.rival) != wanted));
+    let rivals = missing.map(|(job, rival)| calls(job, rival)).unique().join(" or ");
     (!rivals.is_empty()).then(|| {
         format!(
-            "No answer for clEnqueueMapBuffer against {rivals}: that takes sound figures for both, from \
-            clbandwidth run --method read-write,map,copy"
+            "Map against {rivals} lacks sound figures. To measure them: clbandwidth run --method read-write,map,copy"
         )
     })
 }

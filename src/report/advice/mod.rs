@@ -79,9 +79,8 @@ impl Advice {
         if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.is_lifelike()) {
             notes.push(NOT_LIFELIKE.into());
         }
-        if chosen.iter().any(|contest| contest.job.is_one_way()) {
-            notes.extend(duels::unanswered(&duels));
-        }
+        notes
+            .extend(duels::unanswered(&duels, chosen.iter().map(|contest| contest.job).filter(|job| job.is_one_way())));
         let imports = |method| matches!(method, Method::ImportHost | Method::ImportDmaBuf);
         if (device.imports_host || device.imports_dma_buf) && !summary.keys().any(|case| imports(case.series.method)) {
             notes.push(CAN_IMPORT.into());

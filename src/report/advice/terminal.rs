@@ -22,10 +22,10 @@ impl Advice {
             self.answers.iter().map(|answer| [answer.situation.clone(), answer.rows.iter().map(pick).join("; ")]);
         let verdicts = self.zero_copy.iter().map(|map| map.verdict).unique().map(|verdict| {
             let flags = self.zero_copy.iter().filter(|map| map.verdict == verdict).map(|map| map.flag).join(", ");
-            format!("{verdict} (flags: {flags})")
+            format!("With flag {flags}: {verdict}")
         });
         let zero_copy =
-            (!self.zero_copy.is_empty()).then(|| format!("Is a map zero-copy: {}.", { verdicts }.join("; ")));
+            (!self.zero_copy.is_empty()).then(|| format!("Is a map zero-copy? {}.", { verdicts }.join(". ")));
         let picks = section(&self.picks_title(), &[], picks).unwrap_or(NOTHING.into());
         let parts = [Some(picks), self.duel_section(), zero_copy, self.new_buffer_line.clone()];
         parts.iter().flatten().chain(&self.notes).join("\n")

@@ -44,6 +44,7 @@ impl Chart {
         }
         Ok(context! {
             title => panel.title.as_str(),
+            grid => Serde(plot.extent(1).1),
             places => Serde(places.into_iter().sorted().dedup_by(|a, b| a.0 == b.0).collect_vec()),
             frame => Value::from_safe_string(svg_elements(|pen| plot.draw_frame(pen))?),
             marks => Value::from_safe_string(svg_elements(|pen| plot.draw_marks(pen))?),

@@ -103,9 +103,9 @@ pub struct Plot<'a> {
 impl<'a> Plot<'a> {
     const LEFT: i32 = 58;
     const RIGHT: i32 = 18;
-    const TOP: i32 = 44;
+    const TOP: i32 = 48;
     const LABEL_ROW: i32 = 15;
-    const BOTTOM: i32 = 28;
+    const BOTTOM: i32 = 34;
 
     pub fn new(chart: &'a Chart, panel: &'a Panel, size: (i32, i32)) -> Self {
         let points = |panels: &'a [Panel]| panels.iter().flat_map(|panel| &panel.lines).flat_map(|line| &line.points);
@@ -131,7 +131,7 @@ impl<'a> Plot<'a> {
     }
 
     /// Left and right, then bottom and top.
-    fn extent(&self, zoom: i32) -> ((i32, i32), (i32, i32)) {
+    pub fn extent(&self, zoom: i32) -> ((i32, i32), (i32, i32)) {
         let (width, height) = self.size;
         let top = Self::TOP + Self::LABEL_ROW * self.label_rows as i32;
         ((Self::LEFT * zoom, (width - Self::RIGHT) * zoom), ((height - Self::BOTTOM) * zoom, top * zoom))

@@ -58,7 +58,9 @@ impl Curves<'_> {
         let Series { job, variant, .. } = group[0];
         let y = Axis::of(job);
         let panels = panels(group, |members| {
-            members.iter().chain([&Series::CONTROL]).unique().map(|&series| self.line(series, &y)).collect()
+            let lines = members.iter().chain([&Series::CONTROL]).unique().map(|&series| self.line(series, &y));
+            let fresh = members.iter().filter(|series| series.variant == Variant::Fresh);
+            lines.chain(fresh.map(|&series| self.twin(series, Variant::EndToEnd, "buffer reused"))).collect()
         });
         self.chart(format!("{job}-{variant}"), headline(job, variant), y, panels)
     }
@@ -80,13 +82,8 @@ impl Curves<'_> {
     fn variations(&self, groups: &[Vec<Series>]) -> Option<Chart> {
         let job = groups.first()?[0].job;
         let panels = groups.iter().map(|group| {
-            let lines = group.iter().flat_map(|&series| {
-                let plain = self.line(Series { variant: Variant::Plain, ..series }, &Axis::Bandwidth);
-                [
-                    self.line(series, &Axis::Bandwidth),
-                    Line { name: format!("{}, plain", plain.name), dashed: true, ..plain },
-                ]
-            });
+            let lines =
+                group.iter().flat_map(|&s| [self.line(s, &Axis::Bandwidth), self.twin(s, Variant::Plain, "plain")]);
             let lines = lines.chain([self.line(Series::CONTROL, &Axis::Bandwidth)]);
             Panel { title: group[0].variant.to_string(), lines: lines.collect(), ..Panel::default() }
         });
@@ -100,6 +97,12 @@ impl Curves<'_> {
     fn line(&self, series: Series, y: &Axis) -> Line {
         let (name, colour) = (series.method.to_string(), Colour::of(series.method));
         Line { name, colour, dashed: series == Series::CONTROL, points: points(self.summary, series, y) }
+    }
+
+    /// The same method and flag in another variant, dashed.
+    fn twin(&self, series: Series, variant: Variant, name: &str) -> Line {
+        let line = self.line(Series { variant, ..series }, &Axis::Bandwidth);
+        Line { name: format!("{}, {name}", line.name), dashed: true, ..line }
     }
 
     fn chart(&self, name: String, title: String, y: Axis, mut panels: Vec<Panel>) -> Chart {
