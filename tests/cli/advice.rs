@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Exits, Scratch};
 
 const UPLOADS: &str = "run --job upload --method read-write,map --flag none --variant end-to-end";
-const SLOW_WRITES: &str = "delay=0.002 in=clEnqueueWriteBuffer,clEnqueueMapBuffer; \
-    delay=0.04 in=clEnqueueWriteBuffer min=262144";
+const SLOW_WRITES: &str = "delay=0.005 in=clEnqueueMapBuffer; \
+    delay=0.06 in=clEnqueueWriteBuffer min=262144";
 
 fn advice(out: &Scratch, options: &str) -> Vec<Value> {
     out.command(&format!("advise --json {options}")).exits(0).json().as_array().unwrap().clone()

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use statrs::statistics::Statistics;
 
 use super::{
-    lead::{Path, leads},
+    lead::{Path, leads, ranges},
     ratio::Ratio,
 };
 use crate::{
@@ -165,12 +165,4 @@ fn competes(series: Series) -> bool {
     use Method::{Fill, ImageCopy, ImageMap, ImageReadWrite, Rect};
     !matches!(series.job, Job::Host | Job::MapCall)
         && !matches!(series.method, Fill | Rect | ImageReadWrite | ImageMap | ImageCopy)
-}
-
-/// Each stretch of equal values, with its indices.
-pub(super) fn ranges<T: PartialEq>(values: impl Iterator<Item = T>) -> impl Iterator<Item = (T, Range<usize>)> {
-    values.dedup_with_count().scan(0, |end, (count, value)| {
-        *end += count;
-        Some((value, *end - count..*end))
-    })
 }

@@ -3,8 +3,8 @@
 use itertools::{Itertools, izip};
 
 use super::{
-    contest::{Contest, ranges},
-    lead::leads,
+    contest::Contest,
+    lead::{leads, ranges},
     ratio::Ratio,
 };
 use crate::{

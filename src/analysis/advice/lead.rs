@@ -1,6 +1,8 @@
 //! At which sizes one way of moving data is faster than another. Real differences come in ranges of sizes, and noise
 //! does not: so each size must pay for its own noise, and each change of series costs more.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use statrs::statistics::{Data, Median};
 
@@ -23,19 +25,33 @@ pub fn leads(challenger: &Path, holder: &Path) -> Vec<bool> {
             series: [holder[at], challenger[at]].map(|used| used.map(|(series, _)| series)),
             gain: ratios[at].map_or(f64::NEG_INFINITY, |ratio| ratio.estimate.ln() - error.max(WORTHWHILE.ln())),
             change: errors_for_a_change * error,
+            is_clear: ratios[at].is_some_and(Ratio::is_clear),
         }
     });
-    let mut leads = most_gainful(&steps.collect_vec());
+    let steps = steps.collect_vec();
 
-    let mut from = 0;
-    for range in leads.chunk_by_mut(|a, b| a == b) {
-        let sizes = from..from + range.len();
-        from = sizes.end;
-        if range[0] && !Ratio::of(sizes.filter_map(pair)).is_some_and(Ratio::is_clear) {
-            range.fill(false);
-        }
+    let mut leads = vec![false; steps.len()];
+    for (_, sizes) in ranges(most_gainful(&steps).into_iter()).filter(|(taken, _)| *taken) {
+        let sizes =
+            sizes.start + doubtful(steps[sizes.clone()].iter())..sizes.end - doubtful(steps[sizes].iter().rev());
+        leads[sizes.clone()].fill(Ratio::of(sizes.filter_map(pair)).is_some_and(Ratio::is_clear));
     }
     leads
+}
+
+/// How many sizes at one end of a lead only ride on its clear part. A single size is within the doubt of any crossover.
+fn doubtful<'a>(inwards: impl Iterator<Item = &'a Step> + Clone) -> usize {
+    let count = inwards.clone().position(|step| step.is_clear).unwrap_or(0);
+    let fringe = inwards.take(count).collect_vec();
+    if count > 1 && fringe.iter().map(|step| step.gain).sum::<f64>() < fringe[0].change { count } else { 0 }
+}
+
+/// Each stretch of equal values, with its indices.
+pub fn ranges<T: PartialEq>(values: impl Iterator<Item = T>) -> impl Iterator<Item = (T, Range<usize>)> {
+    values.dedup_with_count().scan(0, |end, (count, value)| {
+        *end += count;
+        Some((value, *end - count..*end))
+    })
 }
 
 /// One size. Gains and costs are logarithms of time.
@@ -46,6 +62,8 @@ struct Step {
     gain: f64,
     /// The cost of coming to this size with another series.
     change: f64,
+    /// Whether this size alone shows the lead.
+    is_clear: bool,
 }
 
 /// Where to take the challenger for the largest sum of gains less costs (Viterbi's algorithm). The holder is taken to

@@ -66,7 +66,7 @@ fn a_crossover_is_found_within_one_step() {
         matches!(advised[..], [(WRITE, _), (MAP, from)] if (Bytes::kib(512)..=Bytes::mib(2)).contains(&from))
     });
     let found = found.count();
-    assert!(found >= 85, "{found} of 100");
+    assert!(found >= 90, "{found} of 100");
 }
 
 #[test]
