@@ -1,4 +1,4 @@
-//! Which cases are not worth another crash or another wait.
+//! Which cases are not worth another worker or another wait.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,6 +6,11 @@ use crate::case::{Case, Problem, ProblemKind};
 
 /// Hangs at this many sizes give up the sizes of a series that have never worked.
 const MOST_HANGS: usize = 2;
+
+/// Whether it costs the worker. A driver that has returned an error may go on doing so, for cases that are not to blame.
+pub fn is_fatal(kind: ProblemKind) -> bool {
+    matches!(kind, ProblemKind::Crashed | ProblemKind::Timeout | ProblemKind::Failed)
+}
 
 #[derive(Default)]
 pub struct Health {
@@ -18,7 +23,7 @@ impl Health {
     pub fn note<T>(&mut self, case: Case, outcome: &Result<T, Problem>) {
         match outcome.as_ref().map_err(|problem| problem.kind) {
             Ok(_) => drop(self.worked.insert(case)),
-            Err(kind @ (ProblemKind::Crashed | ProblemKind::Timeout)) => drop(self.fatal.insert(case, kind)),
+            Err(kind) if is_fatal(kind) => drop(self.fatal.insert(case, kind)),
             Err(_) => {}
         }
     }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Rounds differ far more than the transfers within one, so time is better spent on rounds than on repeats.
-const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1.2e-3), check: true };
+const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1e-3), check: true };
 /// Each side of a pair has four of these.
 const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: false };
 /// ABBAABBA: a steady drift, and going first, cost both sides the same.

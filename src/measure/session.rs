@@ -2,9 +2,13 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Link, climate, devices::Target, health::Health};
+use super::{
+    Link, climate,
+    devices::Target,
+    health::{Health, is_fatal},
+};
 use crate::{
-    case::{Case, Problem, ProblemKind},
+    case::{Case, Problem},
     protocol::{Effort, Reply, Request, Samples},
     setup::{Device, Machine, Setup},
     store::Row,
@@ -77,7 +81,7 @@ impl<'a> Session<'a> {
                     remark(format!("warning: {}; starting another", problem.note));
                     continue;
                 }
-                Err(problem) if !is_open || matches!(problem.kind, ProblemKind::Crashed | ProblemKind::Timeout) => {}
+                Err(problem) if !is_open || is_fatal(problem.kind) => {}
                 _ => self.link = Some(link),
             }
             return Ok(reply);

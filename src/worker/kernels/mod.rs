@@ -20,15 +20,17 @@ pub struct Kernels {
     context: Rc<Context>,
     kind: DeviceKind,
     for_buffers: Program,
-    /// Built when first needed, so that a driver that cannot do so loses only the image cases.
+    // These are built when first needed, so that a driver that cannot do so loses only their cases.
     for_images: OnceCell<Reply<Program>>,
+    /// NVIDIA's driver refuses a kernel whose argument was once shared memory that has since been freed.
+    for_svm: OnceCell<Reply<Program>>,
     witness: Witness,
 }
 
 impl Kernels {
     pub fn new(context: Rc<Context>, kind: DeviceKind) -> Reply<Self> {
         let (for_buffers, witness) = (Program::build(&context, kind, false)?, Witness::new(&context)?);
-        Ok(Self { context, kind, for_buffers, for_images: OnceCell::new(), witness })
+        Ok(Self { context, kind, for_buffers, for_images: OnceCell::new(), for_svm: OnceCell::new(), witness })
     }
 
     /// Uses the data, and notes its first and last byte for `audit`. It reads the rest only if `whole`.
@@ -81,15 +83,13 @@ impl Kernels {
     }
 
     fn launch(&self, queue: &Queue, name: Name, data: Data, pattern: Pattern, serial: u32, other: &Mem) -> Reply<()> {
+        let build = |for_images| move || Program::build(&self.context, self.kind, for_images);
         let program = match data.place {
-            Place::Image(_) => self
-                .for_images
-                .get_or_init(|| Program::build(&self.context, self.kind, true))
-                .as_ref()
-                .map_err(Clone::clone)?,
-            _ => &self.for_buffers,
+            Place::Buffer(_) => Ok(&self.for_buffers),
+            Place::Image(_) => self.for_images.get_or_init(build(true)).as_ref(),
+            Place::Svm(_) => self.for_svm.get_or_init(build(false)).as_ref(),
         };
         let [start, step, flip] = pattern.kernel_argument();
-        program.enqueue(queue, name, data, [start, step, flip, serial], other)
+        program.map_err(Clone::clone)?.enqueue(queue, name, data, [start, step, flip, serial], other)
     }
 }

@@ -16,21 +16,28 @@ pub fn knob(name: &str, default: u64) -> u64 {
     std::env::var(name).ok().and_then(|v| parse_amount(&v).ok()).map_or(default, |b| b.0)
 }
 
-/// Takes the chunk from the size of a core's own cache, and the size at which to stream from that of the last level.
+/// Waking a thread takes about as long as copying this much.
+const WORTH_A_THREAD: usize = 1 << 20;
+
+/// Fits the tuned methods to this machine's cores and last-level cache.
 pub fn tuning() -> Tuning {
+    // SAFETY: `sched_getcpu` has no preconditions.
+    let cpu = unsafe { libc::sched_getcpu() };
     let cache = |index: u32| {
-        // SAFETY: `sched_getcpu` has no preconditions.
-        let cpu = unsafe { libc::sched_getcpu() };
         parse_amount(&fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/cache/index{index}/size")).ok()?)
             .ok()
     };
-    // Many Arm boards do not describe their caches. These are a Cortex-A76's.
-    let own = cache(2).unwrap_or(Bytes::kib(512));
-    let last = cache(3).unwrap_or(own * 4);
+    // Many Arm boards do not describe their caches, and have about this much.
+    let cache = cache(3).or(cache(2)).unwrap_or(Bytes::mib(2));
+    // With cores to spare, the driver's threads get some.
+    let cores = thread::available_parallelism().map_or(1, NonZero::get).min(16);
+    let threads = knob("K_THREADS", (cores - cores / 8 * 2) as u64) as usize;
     Tuning {
-        threads: knob("K_THREADS", thread::available_parallelism().map_or(1, NonZero::get).min(16) as u64) as usize,
-        chunk: Bytes(knob("K_CHUNK", own.clamp(Bytes::kib(256), Bytes::mib(4)).0)),
-        streaming_from: Bytes(knob("K_STREAM", (last / 2).0)),
+        threads,
+        // Each thread's two chunks should stay in the cache. Larger ones than this save no more calls worth saving.
+        chunk: Bytes(knob("K_CHUNK", (1 << (cache.0 / 2 / threads as u64).max(1).ilog2()).clamp(256 << 10, 4 << 20))),
+        // A copy that fills the cache gains nothing from it. A server's cache is shared with many other cores.
+        streaming_from: Bytes(knob("K_STREAM", cache.min(Bytes::mib(32)).0)),
     }
 }
 
@@ -49,9 +56,8 @@ impl Crew {
         })
     }
 
-    /// Waking a thread pays only if it gets a chunk to itself.
     pub fn threads_for(&self, size: usize) -> usize {
-        (size / self.tuning.chunk.0 as usize).clamp(1, self.tuning.threads)
+        (size / WORTH_A_THREAD).clamp(1, self.tuning.threads)
     }
 
     /// The faster way to copy pieces of a transfer of `size`.
@@ -87,7 +93,7 @@ impl Crew {
 
     /// Copies with as many threads as the size is worth.
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
-        let (copy, chunk) = (self.copier(from.len()), self.tuning.chunk.0 as usize / 4);
+        let (copy, chunk) = (self.copier(from.len()), knob("K_PIECE", WORTH_A_THREAD as u64 / 4) as usize);
         match self.threads_for(from.len()) {
             1 => copy(from, to),
             threads => {

@@ -1,12 +1,12 @@
 //! Ordinary memory.
 
 use derive_more::{Deref, DerefMut};
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
 use super::{Budget, Claim};
 use crate::{case::ProblemKind, protocol::Reply};
 
-/// Page-aligned and not yet touched. It asks for no huge pages, and so gets what any program's array would.
+/// Page-aligned and already in memory. It asks for no huge pages, and so gets what any program's array would.
 #[derive(Deref, DerefMut)]
 pub struct Pages {
     #[deref(forward)]
@@ -18,7 +18,10 @@ pub struct Pages {
 impl Pages {
     pub fn new(budget: &Budget, size: usize) -> Reply<Self> {
         let _claim = budget.claim(size)?;
-        let memory = MmapMut::map_anon(size)
+        let memory = MmapOptions::new()
+            .len(size)
+            .populate()
+            .map_anon()
             .map_err(|error| ProblemKind::NoMemory.because(format!("cannot map {size} bytes: {error}")))?;
         Ok(Self { memory, _claim })
     }

@@ -27,7 +27,7 @@ impl<'a> Staged<'a> {
         let crew = &bench.stock.crew;
         let (most_threads, largest_chunk) = (crew.tuning.threads, crew.tuning.chunk.0 as usize);
         let slots = bench.stock.any_size.lend([0; 4], || bench.pinned(2 * most_threads * largest_chunk))?;
-        let threads = (bench.size / knob("K_SPER", largest_chunk as u64 / 2) as usize).clamp(1, most_threads);
+        let threads = crew.threads_for(bench.size);
         // Smaller chunks fill the pipeline sooner, and larger ones need fewer calls.
         let chunk =
             (bench.size / (knob("K_SDIV", 2) as usize * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
@@ -45,15 +45,13 @@ impl Route for Staged<'_> {
             return self.direct.upload(queue, source);
         }
         let (buffer, chunk) = (&self.direct.buffer.mem, self.chunk);
-        let copy: fn(&[u8], &mut [u8]) =
-            if knob("K_UPSTREAM", 1) == 2 { self.crew.copier(usize::MAX) } else { self.crew.copier(0) };
         let lanes = self.slots.chunks_mut(2 * chunk).take(self.threads);
         self.crew.share(lanes, source.array().chunks(chunk).enumerate(), |lane, pieces| {
             let mut writes = [None, None];
             for (slot, (index, piece)) in (0..2).cycle().zip(pieces) {
                 writes[slot].take().map_or(Ok(()), wait)?;
                 let slot_memory = &mut lane[slot * chunk..][..piece.len()];
-                copy(piece, slot_memory);
+                slot_memory.copy_from_slice(piece);
                 let from = slot_memory.as_ptr().cast();
                 writes[slot] = Some(submit(queue, |event| {
                     call!(clEnqueueWriteBuffer(
