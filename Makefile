@@ -1,6 +1,6 @@
 # `bench` and `test` need only Rust on Debian or Ubuntu: they say what else they install.
 
-.PHONY: bench test lint board
+.PHONY: bench test lint board peers
 
 bench:
 	scripts/setup bench
@@ -18,3 +18,10 @@ lint:
 # The binary for a 64-bit Arm board, built on any Linux machine.
 board:
 	scripts/build-release aarch64
+
+# Times clbandwidth against clpeak and a hand-written loop. PEERS holds its options: see `make peers PEERS=--help`.
+peers:
+	scripts/setup peers
+	cargo build --release --locked --bins --example peers
+	cc -O2 -pthread tools/peers/loop.c -lOpenCL -o target/loop
+	target/release/examples/peers $(PEERS)

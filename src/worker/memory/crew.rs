@@ -12,10 +12,6 @@ use crate::{
     units::Bytes,
 };
 
-pub fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|v| parse_amount(&v).ok()).map_or(default, |b| b.0)
-}
-
 /// Waking a thread takes about as long as copying this much.
 const WORTH_A_THREAD: usize = 1 << 20;
 
@@ -31,13 +27,13 @@ pub fn tuning() -> Tuning {
     let cache = cache(3).or(cache(2)).unwrap_or(Bytes::mib(2));
     // With cores to spare, the driver's threads get some.
     let cores = thread::available_parallelism().map_or(1, NonZero::get).min(16);
-    let threads = knob("K_THREADS", (cores - cores / 8 * 2) as u64) as usize;
+    let threads = cores - cores / 8 * 2;
     Tuning {
         threads,
         // Each thread's two chunks should stay in the cache. Larger ones than this save no more calls worth saving.
-        chunk: Bytes(knob("K_CHUNK", (1 << (cache.0 / 2 / threads as u64).max(1).ilog2()).clamp(256 << 10, 4 << 20))),
+        chunk: Bytes(1 << (cache.0 / 2 / threads as u64).max(1).ilog2()).clamp(Bytes::kib(256), Bytes::mib(4)),
         // A copy that fills the cache gains nothing from it. A server's cache is shared with many other cores.
-        streaming_from: Bytes(knob("K_STREAM", cache.min(Bytes::mib(32)).0)),
+        streaming_from: cache.min(Bytes::mib(32)),
     }
 }
 
@@ -93,7 +89,7 @@ impl Crew {
 
     /// Copies with as many threads as the size is worth.
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
-        let (copy, chunk) = (self.copier(from.len()), knob("K_PIECE", WORTH_A_THREAD as u64 / 4) as usize);
+        let (copy, chunk) = (self.copier(from.len()), WORTH_A_THREAD / 4);
         match self.threads_for(from.len()) {
             1 => copy(from, to),
             threads => {

@@ -10,7 +10,7 @@ mod stream;
 
 pub use arena::{Arena, Layout};
 pub use budget::{Budget, Claim, free_memory};
-pub use crew::{Crew, knob, tuning};
+pub use crew::{Crew, tuning};
 pub use pages::{Pages, page_size};
 pub use pattern::{Pattern, expect_byte, read_every_byte};
 pub use shelf::{Loan, Shelf};

@@ -11,7 +11,7 @@ use super::{read_write::ReadWrite, route::*};
 use crate::worker::{
     bench::Pinned,
     cl::{Call, call},
-    memory::{Crew, knob},
+    memory::Crew,
 };
 
 pub struct Staged<'a> {
@@ -29,8 +29,7 @@ impl<'a> Staged<'a> {
         let slots = bench.stock.any_size.lend([0; 4], || bench.pinned(2 * most_threads * largest_chunk))?;
         let threads = crew.threads_for(bench.size);
         // Smaller chunks fill the pipeline sooner, and larger ones need fewer calls.
-        let chunk =
-            (bench.size / (knob("K_SDIV", 2) as usize * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
+        let chunk = (bench.size / (2 * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
         Ok(Self { direct: ReadWrite::new(bench)?, slots, crew, threads, chunk })
     }
 }
