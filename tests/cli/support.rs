@@ -178,6 +178,14 @@ pub struct Background(Child);
 
 impl Background {
     pub fn start(command: &mut Command) -> Self {
+        // Tests that a script starts in the background ignore SIGINT, and would pass that on.
+        let heed_ctrl_c = || {
+            // SAFETY: `signal` takes no pointers here, and is safe between fork and exec.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: as above.
+        unsafe { command.pre_exec(heed_ctrl_c) };
         Self(command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
     }
 

@@ -49,7 +49,7 @@ fn damaged_maps_are_caught() {
 fn every_other_method_is_caught_when_its_data_is_lost() {
     for effect in ["lose", "corrupt"] {
         let calls = [
-            ("clEnqueueCopyBuffer", ".*/copy/.*"),
+            ("clEnqueueCopyBuffer", ".*/(copy|kernel)/.*"),
             ("clEnqueueFillBuffer", "on-device/fill/.*"),
             ("CL_MEM_COPY_HOST_PTR", "upload/create/copy-host-ptr/fresh"),
             ("CL_MEM_USE_HOST_PTR", "upload/create/use-host-ptr/fresh"),
@@ -71,7 +71,6 @@ fn memory_that_is_not_really_shared_and_kernels_that_do_nothing_are_caught() {
         // A dma-buf is whole pages, as only the first size is.
         ("lose in=clImportMemoryARM", ".*/import-.*"),
         ("lose in=clSVMAlloc", ".*/svm-fine/.*"),
-        ("lose in=copy", "on-device/kernel/.*"),
         ("lose in=invert", "round-trip/.*"),
     ]);
     expect_caught(&[("lose in=DMA_BUF_IOCTL_SYNC", ".*/import-dma-buf/.*")]);
@@ -83,6 +82,16 @@ fn chunks_that_threads_move_are_checked_too() {
     let rules = "corrupt in=clEnqueueWriteBuffer,clEnqueueReadBuffer,unmap-buffer,clEnqueueMapBuffer min=2048";
     out.on_test_driver(rules, "run --method staged,map-parallel --sizes 9000000 --rounds 1").exits(1);
     expect_only(&out.summary(), ".*/(staged|map-parallel)/.*", "wrong-data");
+}
+
+#[test]
+fn a_copy_kernel_that_does_nothing_is_caught_on_a_gpu_and_at_large_sizes_on_a_cpu() {
+    for (identity, size) in [("identity=g13p0", "8KiB"), ("", "4MiB")] {
+        let out = Scratch::new();
+        let run = format!("run --job on-device --sizes {size} --rounds 1");
+        out.on_test_driver(&format!("{identity}; lose in=copy"), &run).exits(1);
+        expect_only(&out.summary(), "on-device/kernel/.*", "wrong-data");
+    }
 }
 
 #[test]

@@ -99,6 +99,12 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+fn shuffled<T: Clone>(items: &[T]) -> Vec<T> {
+    let mut items = items.to_vec();
+    fastrand::shuffle(&mut items);
+    items
+}
+
 fn case(series: &str, size: Bytes) -> Result<Case> {
     Ok(series.parse::<Series>()?.at(size))
 }
@@ -116,7 +122,8 @@ fn duel(
     let mut logs = BTreeMap::<_, Vec<f64>>::new();
     for round in 0..options.rounds {
         let mut contestants = Contestants::start(target, &options.by_hand)?;
-        for (&size, &[ours, theirs]) in iproduct!(&sizes, pairs) {
+        // In a fixed order, whatever the scheduler does at some age of a process would always hit the same figure.
+        for (size, [ours, theirs]) in shuffled(&sizes).into_iter().flat_map(|size| iproduct!([size], shuffled(pairs))) {
             let mut log = 0.0;
             for our_turn in [true, false, false, true].map(|turn| turn ^ (round % 2 == 1)) {
                 log += if our_turn {
