@@ -22,6 +22,8 @@ pub struct Settings {
     pub driver: Option<String>,
     pub cpus: Option<String>,
     pub max_memory: Option<Bytes>,
+    /// A second worker is alive at the same time, and needs half of the memory.
+    pub has_partner: bool,
 }
 
 /// Where a device is among those that a worker's driver lists.

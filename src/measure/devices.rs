@@ -61,11 +61,17 @@ pub enum Reason {
     Broken(String),
 }
 
-/// The device that `--device` names; without one the first GPU, and failing that the first of any kind.
-pub fn choose(launcher: &Launcher, wanted: Option<&str>) -> Result<Target> {
+/// The device that `--device` names. Without one, it is the one of the name of `earlier`, which a new driver may have
+/// changed; or else the first GPU, and failing that the first of any kind.
+pub fn choose(launcher: &Launcher, wanted: Option<&str>, earlier: Option<&Device>) -> Result<Target> {
     let survey = Survey::take(launcher)?;
     if let Some(wanted) = wanted {
         return survey.named(wanted.trim()).cloned();
+    }
+    if let Some((_, same)) =
+        earlier.and_then(|earlier| survey.working().find(|(_, now)| now.device.name == earlier.name))
+    {
+        return Ok(same.clone());
     }
     let (_, target) = survey.default_device()?;
     // The device that the user has in mind may be behind any of these.

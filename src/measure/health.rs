@@ -2,10 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::case::{Case, Problem, ProblemKind};
+use crate::{
+    case::{Case, Problem, ProblemKind},
+    units::Bytes,
+};
 
 /// Hangs at this many sizes give up the sizes of a series that have never worked.
 const MOST_HANGS: usize = 2;
+/// Above this, a time-out may be mere slowness, which says nothing about smaller sizes.
+const QUICK_ANYWHERE: Bytes = Bytes::mib(32);
 
 /// Whether it costs the worker. A driver that has returned an error may go on doing so, for cases that are not to blame.
 pub fn is_fatal(kind: ProblemKind) -> bool {
@@ -33,9 +38,25 @@ impl Health {
         if let Some(kind) = self.fatal.get(&case) {
             return Some(kind.because("not tried again"));
         }
-        let hangs =
-            self.fatal.iter().filter(|&(hung, &kind)| hung.series == case.series && kind == ProblemKind::Timeout);
+        let telling = case.series.at(Bytes(0))..=case.series.at(case.size.max(QUICK_ANYWHERE));
+        let hangs = self.fatal.range(telling).filter(|&(_, &kind)| kind == ProblemKind::Timeout);
         (!self.worked.contains(&case) && hangs.count() >= MOST_HANGS)
             .then(|| ProblemKind::Timeout.because("not tried, since this series keeps hanging"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::case::Series;
+
+    #[test]
+    fn time_outs_at_large_sizes_give_up_only_larger_ones() {
+        let at = |mib| Series::CONTROL.at(Bytes::mib(mib));
+        let mut health = Health::default();
+        for mib in [512, 1024] {
+            health.note(at(mib), &Err::<(), _>(ProblemKind::Timeout.because("")));
+        }
+        assert_eq!([1, 256, 2048].map(|mib| health.objection(at(mib)).is_some()), [false, false, true]);
     }
 }

@@ -18,10 +18,17 @@ use wait_timeout::ChildExt;
 use crate::{
     case::{Problem, ProblemKind},
     protocol::{self, Message, Reply, Request, Settings},
+    units::Bytes,
 };
 
 /// How long a worker may take to go once it has been told to.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a worker whose driver hangs may take to show that the connection to it still works.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(10);
+/// A wait is made of this many short ones, so that time spent suspended (Ctrl-Z) is not held against the driver.
+const TICKS: u32 = 20;
+/// Larger transfers get more time in proportion.
+const SIZE_PER_TIMEOUT: Bytes = Bytes::mib(256);
 /// A connection to a board, or an emulator, may be slow to start whatever the cases' time-out is.
 const GREETING: Duration = Duration::from_secs(60);
 
@@ -98,7 +105,11 @@ impl Link {
             // A worker that cannot be written to has ended, and `receive` says how.
             let _ = protocol::send(input, request);
         }
-        match self.receive::<Reply<T>>(self.timeout)? {
+        let timeouts = match request {
+            Request::Time(case, _) => case.size.0.div_ceil(SIZE_PER_TIMEOUT.0) as u32,
+            _ => 1,
+        };
+        match self.receive::<Reply<T>>(self.timeout * timeouts)? {
             Err(crash) if crash.kind == ProblemKind::Crashed => {
                 self.end();
                 Err(self.with_last_words(crash))
@@ -113,14 +124,23 @@ impl Link {
     }
 
     fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Reply<T> {
-        match self.replies.recv_timeout(timeout) {
+        let mut ticks = (0..TICKS).map(|_| self.replies.recv_timeout(timeout / TICKS));
+        match ticks
+            .find(|tick| !matches!(tick, Err(RecvTimeoutError::Timeout)))
+            .unwrap_or(Err(RecvTimeoutError::Timeout))
+        {
             Ok(message) => message
                 .decode()
                 .map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
             Err(RecvTimeoutError::Timeout) => {
+                // A worker answers the end of its input whatever its driver is doing.
+                self.input = None;
+                self.lost = self.replies.recv_timeout(SIGN_OF_LIFE).is_err();
                 self.end();
-                Err(ProblemKind::Timeout
-                    .because(format!("no answer within {timeout:?}; if the device is only slow, raise --timeout")))
+                Err(ProblemKind::Timeout.because(match self.lost {
+                    true => format!("the connection to the worker was lost (silent for {timeout:?})"),
+                    false => format!("no answer within {timeout:?}; if the device is only slow, raise --timeout"),
+                }))
             }
             Err(RecvTimeoutError::Disconnected) => {
                 self.lost = true;

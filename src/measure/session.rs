@@ -8,7 +8,7 @@ use super::{
     health::{Health, is_fatal},
 };
 use crate::{
-    case::{Case, Problem},
+    case::{Case, Problem, ProblemKind},
     protocol::{Effort, Reply, Request, Samples},
     setup::{Device, Machine, Setup},
     store::Row,
@@ -105,15 +105,13 @@ impl<'a> Session<'a> {
                 );
                 self.failed_starts.clear();
                 match self.warms_up.then(|| climate::warm_up(&mut link)).transpose() {
-                    Ok(reading) => self.readings.extend(reading),
-                    Err(problem) => {
-                        remark(format!("warning: going on without a warm-up, which ended in {problem}"));
-                        self.warms_up = false;
-                        drop(link);
-                        return self.open();
+                    Ok(reading) => {
+                        self.readings.extend(reading);
+                        Ok(())
                     }
+                    Err(problem) if link.is_lost() => Err(problem),
+                    Err(problem) => self.give_up_warming(problem),
                 }
-                Ok(())
             }
             Err(problem) => {
                 let problem = problem.kind.because(format!("while opening the device: {}", problem.note));
@@ -122,5 +120,16 @@ impl<'a> Session<'a> {
             }
         };
         Ok((link, opened))
+    }
+
+    /// A fault is a finding like any other at start-up, and goes to the case that was waiting. That case did not
+    /// give wrong data itself, whatever the warm-up did.
+    fn give_up_warming(&mut self, problem: Problem) -> Reply<()> {
+        remark(format!("warning: going on without a warm-up, which ended in {problem}"));
+        self.warms_up = false;
+        match problem.kind.is_finding() {
+            true => Err(ProblemKind::Failed.because(format!("the warm-up before this case ended in {problem}"))),
+            false => Ok(()),
+        }
     }
 }

@@ -14,6 +14,7 @@ use super::{
     cl::{Mem, Queue},
     kernels::{Data, Kernels, Place},
     memory::{Claim, Loan, Pages},
+    require_support,
     station::Station,
     stock::Stock,
 };
@@ -35,7 +36,7 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     pub fn new(stock: &'a Stock, station: &'a Station, case: Case) -> Reply<Self> {
         let options = case.series.variant.options();
-        require(
+        require_support(
             options.queue != QueueMode::OutOfOrder || stock.device.out_of_order,
             "the device has no out-of-order queues",
         )?;
@@ -64,7 +65,9 @@ impl<'a> Bench<'a> {
             let host = backing.as_mut().map_or(null_mut(), |pages| pages.as_mut_ptr().cast());
             // SAFETY: the pages last through the call, and with `use-host-ptr` as long as the buffer.
             let buffer = unsafe { self.buffer_over(flags, self.size, host) }?;
-            Ok(Buffer { _backing: backing.filter(|_| flag == Flag::UseHostPtr), ..buffer })
+            let kept = backing.filter(|_| flag == Flag::UseHostPtr).map(Pages::into_parts);
+            let _backing = kept.map(|(memory, claim)| buffer.mem.keep_alive(memory).map(|()| claim)).transpose()?;
+            Ok(Buffer { _backing, ..buffer })
         };
         if self.options.fresh || self.series.job == Job::CrossDevice {
             return create().map(Loan::disposable);
@@ -121,16 +124,11 @@ pub fn flag_bits(flag: Flag) -> cl_mem_flags {
     }
 }
 
-/// Makes the case `unsupported` unless the device has what it needs.
-pub fn require(present: bool, otherwise: &str) -> Reply<()> {
-    present.then_some(()).ok_or_else(|| ProblemKind::Unsupported.because(otherwise))
-}
-
 pub struct Buffer {
     pub mem: Mem,
     size: usize,
     _claims: [Claim; 2],
-    _backing: Option<Pages>,
+    _backing: Option<Claim>,
 }
 
 impl Buffer {

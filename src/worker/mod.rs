@@ -34,7 +34,7 @@ pub fn serve() -> io::Result<()> {
     process::fork_under_watch(&mut output)?;
     process::steady_malloc();
     let mut worker = Worker::default();
-    for message in process::requests() {
+    for message in process::requests(output.try_clone()?) {
         let request = message.decode()?;
         protocol::send(&mut output, &worker.answer(request))?;
     }
@@ -67,7 +67,7 @@ impl Worker {
     fn open(&mut self, address: Address) -> Reply<Device> {
         let handle = driver::open(&self.settings, address)?;
         let device = driver::describe(handle)?;
-        self.rig = Some(Rig::new(handle, device.clone(), self.settings.max_memory)?);
+        self.rig = Some(Rig::new(handle, device.clone(), &self.settings)?);
         Ok(device)
     }
 
@@ -79,6 +79,11 @@ impl Worker {
         self.settings = settings;
         Ok(())
     }
+}
+
+/// Makes a case or a check `unsupported` unless the device has what it needs.
+fn require_support(present: bool, otherwise: &str) -> Reply<()> {
+    present.then_some(()).ok_or_else(|| ProblemKind::Unsupported.because(otherwise))
 }
 
 fn encode(answer: impl Serialize) -> Reply<serde_json::Value> {

@@ -62,19 +62,22 @@ pub fn steady_malloc() {
     };
 }
 
-/// Reads on a thread of its own, so that the end of input ends the process even while a driver hangs.
-pub fn requests() -> Receiver<Message> {
+/// Reads on a thread of its own, so that the end of input ends the process even while a driver hangs. Its last
+/// message tells a hang from a dead connection.
+pub fn requests(mut output: File) -> Receiver<Message> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let _ = protocol::messages(io::stdin().lock()).try_for_each(|message| sender.send(message));
+        let _ = protocol::send(&mut output, &"goodbye");
         // SAFETY: always sound. It skips the drivers' exit handlers, which may crash or hang and have nothing to save.
         unsafe { libc::_exit(0) }
     });
     receiver
 }
 
-/// Only to be called before a driver is loaded.
+/// Once a driver is loaded, only for a variable that is set already.
 pub fn set_env(name: &str, value: impl AsRef<OsStr>) {
-    // SAFETY: until a driver loads, the only other thread reads standard input and never the environment.
+    // SAFETY: until a driver loads, the only other thread reads standard input and never the environment. After
+    // that, glibc and Bionic replace a value by storing one pointer, and free nothing that `getenv` may be reading.
     unsafe { std::env::set_var(name, value) }
 }

@@ -5,13 +5,23 @@ use std::cell::OnceCell;
 use cl3::ext::CL_DEVICE_TYPE_ALL;
 use opencl3::{device::Device as ClDevice, platform::Platform};
 
-use super::{bench::Bench, cl::Call, job, station::Station, stock::Stock, timer::Timer};
+use super::{
+    bench::Bench,
+    cl::{Call, is_short_of_memory},
+    job,
+    station::Station,
+    stock::Stock,
+    timer::Timer,
+};
 use crate::{
     case::{Case, Job, ProblemKind},
-    protocol::{Effort, Reply, Samples},
+    protocol::{Effort, Reply, Samples, Settings},
     setup::Device,
     units::Bytes,
 };
+
+/// With this much kept from earlier cases, a driver that runs out of memory may not be to blame.
+const HOARD: Bytes = Bytes::mib(256);
 
 pub struct Rig {
     stock: Stock,
@@ -23,10 +33,10 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(device: ClDevice, described: Device, max_memory: Option<Bytes>) -> Reply<Self> {
+    pub fn new(device: ClDevice, described: Device, settings: &Settings) -> Reply<Self> {
         // The compiler takes its memory before the budget is set.
         let alone = Station::new(&[device.id()], described.kind)?;
-        let stock = Stock::new(described, max_memory)?;
+        let stock = Stock::new(described, settings)?;
         Ok(Self { stock, device, alone, with_peer: OnceCell::new(), last_size: Bytes(0) })
     }
 
@@ -34,8 +44,9 @@ impl Rig {
         if std::mem::replace(&mut self.last_size, case.size) != case.size {
             self.stock.this_size.clear();
         }
+        let hoards = self.stock.host_memory.used() >= HOARD;
         match self.attempt(case, effort) {
-            Err(problem) if problem.kind == ProblemKind::NoMemory => {
+            Err(problem) if problem.kind == ProblemKind::NoMemory || (hoards && is_short_of_memory(&problem)) => {
                 self.stock.any_size.clear();
                 self.attempt(case, effort)
             }

@@ -1,7 +1,12 @@
 //! What the cases of a worker share: the device's limits, the memory budgets, kept memory and threads.
 
 use super::memory::{Budget, Claim, Crew, Shelf, free_memory, tuning};
-use crate::{case::ProblemKind, protocol::Reply, setup::Device, units::Bytes};
+use crate::{
+    case::ProblemKind,
+    protocol::{Reply, Settings},
+    setup::Device,
+    units::Bytes,
+};
 
 pub struct Stock {
     pub device: Device,
@@ -14,16 +19,17 @@ pub struct Stock {
 }
 
 impl Stock {
-    pub fn new(device: Device, max_memory: Option<Bytes>) -> Reply<Self> {
+    pub fn new(device: Device, settings: &Settings) -> Reply<Self> {
         // The rest is left to the driver and to other programs.
         let free = free_memory().map(|free| ("memory that can be spared", free / 4 * 3));
-        let allowed = max_memory.map(|most| ("memory that --max-memory allows", most));
+        let allowed = settings.max_memory.map(|most| ("memory that --max-memory allows", most));
         let (name, limit) = free.into_iter().chain(allowed).min_by_key(|&(_, limit)| limit).ok_or_else(|| {
             ProblemKind::Failed.because("cannot read /proc/meminfo to see how much memory is free; give --max-memory")
         })?;
+        let sharers = if settings.has_partner { 2 } else { 1 };
         Ok(Self {
-            host_memory: Budget::new(name, limit),
-            device_memory: Budget::new("the device's memory", device.global_memory),
+            host_memory: Budget::new(name, limit / sharers),
+            device_memory: Budget::new("the device's memory", device.global_memory / sharers),
             device,
             this_size: Shelf::default(),
             any_size: Shelf::default(),

@@ -1,8 +1,8 @@
 //! However a run ends, what it measured is kept and the rest can be measured later.
 
-use std::{fs, io, os::unix::process::ExitStatusExt, path::Path};
+use std::{fs, io, os::unix::process::ExitStatusExt, path::Path, thread, time::Duration};
 
-use crate::support::{BINARY, Background, Exits, POCL_ICD, Scratch, eventually, test_driver};
+use crate::support::{BINARY, Background, Exits, POCL_ICD, Scratch, eventually, send, test_driver};
 
 const RUN: &str = "run --job upload --method read-write --flag none --variant plain --sizes 4KiB,8KiB --rounds 7";
 /// Where the driver waits, once it is told to.
@@ -139,5 +139,41 @@ fn a_closed_pipe_stops_nothing() {
         let (_, closed) = io::pipe().unwrap();
         out.on_pocl(arguments).stdout(closed.try_clone().unwrap()).stderr(closed).exits(0);
     }
+    out.expect_every_row();
+}
+
+#[test]
+fn results_that_cannot_be_printed_are_an_error() {
+    let full = fs::File::options().write(true).open("/dev/full").unwrap();
+    Scratch::new().command("run --list").stdout(full).exits(2).says("cannot write to standard output");
+}
+
+/// A run of one round whose first write takes a second, at the moment when that begins.
+fn run_in_a_slow_write(out: &Scratch) -> Background {
+    let rules = "log=writing in=clEnqueueWriteBuffer; delay=1 in=clEnqueueWriteBuffer once=slowed";
+    let run = RUN.replace("--rounds 7", "--rounds 1 --timeout 6");
+    let run = Background::start(&mut out.with_kernels_compiled().on_test_driver(rules, &run));
+    eventually("the write begins", || out.path().join("writing").exists());
+    run
+}
+
+#[test]
+fn time_spent_suspended_is_not_held_against_the_driver() {
+    let out = Scratch::new();
+    let mut run = run_in_a_slow_write(&out);
+    run.signal_with_workers(libc::SIGSTOP);
+    thread::sleep(Duration::from_secs(7));
+    run.signal_with_workers(libc::SIGCONT);
+    assert!(run.end().success(), "{:?}", out.rows());
+}
+
+#[test]
+fn a_connection_that_falls_silent_is_made_again_and_costs_no_case() {
+    let out = Scratch::new();
+    let mut run = run_in_a_slow_write(&out);
+    // To the parent, a worker that cannot say a word is a pulled cable.
+    out.processes().into_iter().for_each(|process| send(libc::SIGSTOP, process));
+    run.signal(libc::SIGCONT);
+    assert!(run.end().success(), "{:?}", out.rows());
     out.expect_every_row();
 }

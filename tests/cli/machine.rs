@@ -133,10 +133,14 @@ fn only_on_demand_clocks_get_a_warm_up() {
 }
 
 #[test]
-fn a_driver_that_crashes_in_the_warm_up_is_still_measured() {
-    let (out, _) = rk3588();
-    out.on_test_driver("crash in=clEnqueueWriteBuffer min=4194304", RUN).exits(0).says("without a warm-up");
-    assert!(out.rows().iter().all(|row| row.status == "ok"));
+fn a_fault_in_the_warm_up_is_a_finding_and_the_rest_is_still_measured() {
+    for (fault, status) in [("crash", "crashed"), ("drop-last-byte", "wrong-data")] {
+        let (out, _) = rk3588();
+        let rules = format!("{fault} in=clEnqueueWriteBuffer min=4194304");
+        out.on_test_driver(&rules, RUN).exits(1).says("without a warm-up");
+        let spoilt: Vec<_> = out.summary().into_iter().filter(|row| row.status != "ok").collect();
+        assert!(matches!(&spoilt[..], [only] if only.note.contains(&format!("ended in {status}"))), "{spoilt:?}");
+    }
 }
 
 #[test]

@@ -38,3 +38,22 @@ fn a_size_beyond_the_devices_memory_is_not_attempted() {
     out.on_test_driver(rules, "run --suite quick --sizes 2MiB --rounds 1").exits(0).says("no-memory");
     expect_only(&out.summary(), "(upload|download)/.*", "no-memory");
 }
+
+#[test]
+fn the_two_sides_of_ab_share_the_budget() {
+    for (budget, fits) in [("31MiB", false), ("32MiB", true)] {
+        let out = Scratch::new();
+        let ab = format!("{} --variant in-place --sizes 8MiB --max-memory {budget}", UPLOAD.replacen("run", "ab", 1));
+        let printed = out.on_test_driver("identity=g13p0", &ab).exits(3);
+        assert_eq!(printed.stdout.contains("in-place, 8 MiB: no-memory on both sides"), !fits);
+    }
+}
+
+#[test]
+fn a_driver_is_not_blamed_for_memory_that_earlier_cases_hold() {
+    let out = Scratch::new();
+    let run =
+        "run --job upload --method read-write --flag none,alloc-host-ptr --variant plain --sizes 128MiB --rounds 1";
+    out.on_test_driver("error=-4 in=clCreateBuffer min=134217728 nth=2", run).exits(0);
+    assert!(out.rows().iter().all(|row| row.status == "ok"));
+}

@@ -67,3 +67,9 @@ fn each_round_has_a_process_of_its_own() {
     let calls = std::fs::read_to_string(out.path().join("calls")).unwrap();
     assert_eq!(calls.lines().map(|line| line.split(' ').next()).unique().count(), 3);
 }
+
+#[test]
+fn a_size_that_makes_no_usable_rectangle_is_unsupported() {
+    let out = Scratch::new();
+    out.on_pocl("run --job upload --method rect --sizes 67109036 --rounds 1").exits(0).says("unsupported");
+}

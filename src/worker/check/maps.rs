@@ -3,7 +3,7 @@
 use std::{
     array,
     ffi::c_void,
-    mem,
+    mem::ManuallyDrop,
     ptr::{self, null, null_mut},
 };
 
@@ -16,6 +16,7 @@ use super::{
 use crate::{
     case::{Grade, Graded},
     protocol::Reply,
+    worker::cl::Mem,
     worker::cl::{Call, call, create},
 };
 
@@ -95,7 +96,9 @@ pub fn image(subject: &Subject) -> Reply<Graded> {
     let second: Vec<u8> = first.iter().map(|byte| !byte).collect();
     let (origin, region) = (ORIGIN.as_ptr(), REGION.as_ptr());
     subject.with_session(0, |session| {
-        let (queue, image) = (session.queue, new_image(session)?);
+        // Its release is part of the check.
+        let image = ManuallyDrop::new(Mem::image(session.context, CL_MEM_READ_WRITE, REGION[0], REGION[1])?).get();
+        let queue = session.queue;
         let from = first.as_ptr().cast_mut().cast();
         call!(clEnqueueWriteImage(queue, image, CL_BLOCKING, origin, region, 0, 0, from, 0, null(), null_mut()))?;
 
@@ -119,12 +122,4 @@ pub fn image(subject: &Subject) -> Reply<Graded> {
         release(&[image])?;
         Ok(Grade::Pass.because(format!("rows of {ROW} bytes were read and written at a pitch of {pitch}")))
     })
-}
-
-fn new_image(session: Session) -> Reply<cl_mem> {
-    let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNSIGNED_INT8 };
-    // SAFETY: the struct holds only integers and a pointer.
-    let mut shape: cl_image_desc = unsafe { mem::zeroed() };
-    (shape.image_type, shape.image_width, shape.image_height) = (CL_MEM_OBJECT_IMAGE2D, REGION[0], REGION[1]);
-    create!(clCreateImage(session.context, CL_MEM_READ_WRITE, &format, &shape, null_mut()))
 }

@@ -20,6 +20,7 @@ use cl3::ext::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE as OUT_OF_ORDER, CL_QUEUE_
 use opencl3::device::Device;
 use session::Subject;
 
+use super::require_support;
 use crate::{
     case::{Check, Grade, Graded, ProblemKind},
     protocol::Reply,
@@ -58,10 +59,6 @@ fn dispatch(subject: &Subject, check: Check) -> Reply<Graded> {
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Reply<()> {
     if holds { Ok(()) } else { Err(ProblemKind::Failed.because(otherwise())) }
-}
-
-fn require_support(supported: bool, otherwise: &str) -> Reply<()> {
-    if supported { Ok(()) } else { Err(ProblemKind::Unsupported.because(otherwise)) }
 }
 
 /// Whether `holds` comes true in time.

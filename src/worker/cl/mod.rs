@@ -5,7 +5,7 @@ mod mem;
 mod queue;
 mod raw;
 
-pub use error::Call;
+pub use error::{Call, USE_LESS_MEMORY, is_short_of_memory};
 pub use mem::Mem;
 pub use queue::Queue;
 pub(crate) use raw::{call, checked, create, library};

@@ -78,6 +78,7 @@ fn named_in(icd_file: &str) -> Reply<String> {
 
 fn load_all() -> Reply<Driver> {
     let name = if cfg!(target_os = "android") { "libOpenCL.so" } else { LOADER };
+    set_env("OPENCL_DYLIB_PATH", name);
     let file = Library::open(name)?.home()?;
     Ok(Driver { file, platforms: platforms_through(name)?.into_iter().map(Platform::new).collect() })
 }
@@ -85,6 +86,7 @@ fn load_all() -> Reply<Driver> {
 fn load_alone(name: &str) -> Reply<Driver> {
     // Should the library be a loader, or be linked to one, that loader must come up empty.
     restrict_loaders_to("/dev/null");
+    set_env("OPENCL_DYLIB_PATH", name);
     let library = Library::open(name)?;
     if let Some(file) = library.behind_pixel_wrapper() {
         return load_alone(&file.to_string_lossy());

@@ -8,6 +8,7 @@ use crate::{
     worker::{
         bench::Bench,
         host::{Host, Role, Sink},
+        memory::Pattern,
         method::{self, Route},
         timer::Timer,
     },
@@ -38,8 +39,11 @@ pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
         timer.note_device_time(queue);
         for (route, mut sink) in transfers {
             if timer.check_is_due() && !sink.keep() {
-                // The host read the data where it lay and kept none, so it is fetched once more.
+                // The host read the data where it lay and kept none, so the transfer is made once more. New data
+                // shows a cache that is stale only on the first look after a kernel.
                 sink.check(false)?;
+                sink.pattern = Pattern::random();
+                kernels.produce(queue, route.data(), sink.pattern)?;
                 route.download(queue, &mut sink)?;
                 queue.finish()?;
             }

@@ -27,6 +27,10 @@ impl Budget {
         Self { name, limit, used: Rc::default() }
     }
 
+    pub fn used(&self) -> Bytes {
+        self.used.get()
+    }
+
     pub fn claim(&self, bytes: usize) -> Reply<Claim> {
         let size = Bytes(bytes as u64);
         let total = self.used.get() + size;

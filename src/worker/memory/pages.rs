@@ -25,6 +25,10 @@ impl Pages {
             .map_err(|error| ProblemKind::NoMemory.because(format!("cannot map {size} bytes: {error}")))?;
         Ok(Self { memory, _claim })
     }
+
+    pub fn into_parts(self) -> (MmapMut, Claim) {
+        (self.memory, self._claim)
+    }
 }
 
 pub fn page_size() -> usize {

@@ -11,10 +11,11 @@ use super::{map, route::*, shape::Shape};
 use crate::{
     case::Flag,
     worker::{
-        bench::{flag_bits, require},
+        bench::flag_bits,
         cl::{Mem, call, create},
         kernels::Place,
         memory::Claim,
+        require_support,
     },
 };
 
@@ -30,13 +31,13 @@ struct Image {
 impl Image {
     fn new<'a>(bench: &Bench<'a>, flag: Flag) -> Reply<Loan<'a, Self>> {
         let largest = bench.stock.device.largest_image;
-        require(largest.is_some(), "the device has no images")?;
+        require_support(largest.is_some(), "the device has no images")?;
         let shape @ Shape { width, height } = Shape::of(bench.size)?;
         let fits = largest.is_some_and(|(widest, highest)| width <= widest && height <= highest);
-        require(fits, "the device has no image of this size")?;
+        require_support(fits, "the device has no image of this size")?;
         bench.stock.this_size.lend([flag as usize, 0, 0, 0], || {
             let _claims = bench.stock.claim(bench.size)?;
-            let mem = Mem::image(&bench.station.context, CL_MEM_READ_WRITE | flag_bits(flag), width, height)?;
+            let mem = Mem::image(bench.station.context.get(), CL_MEM_READ_WRITE | flag_bits(flag), width, height)?;
             Ok(Self { mem, shape, region: [width, height, 1], _claims })
         })
     }

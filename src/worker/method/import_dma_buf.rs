@@ -15,8 +15,8 @@ use super::{
     route::*,
 };
 use crate::worker::{
-    bench::require,
     memory::{Claim, page_size},
+    require_support,
 };
 
 // From Linux's include/uapi/linux/dma-heap.h and dma-buf.h.
@@ -105,7 +105,7 @@ pub struct ImportDmaBuf<'a> {
 
 impl<'a> ImportDmaBuf<'a> {
     pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        require(bench.stock.device.imports_dma_buf, "the device lacks cl_arm_import_memory_dma_buf")?;
+        require_support(bench.stock.device.imports_dma_buf, "the device lacks cl_arm_import_memory_dma_buf")?;
         let frame = bench.stock.this_size.lend([0; 4], || DmaBuf::new(bench))?;
         let mut descriptor = frame.file.as_raw_fd();
         // SAFETY: the frame outlives the import.

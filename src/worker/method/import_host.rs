@@ -5,8 +5,8 @@ use super::{
     route::*,
 };
 use crate::worker::{
-    bench::require,
     memory::{Pages, page_size},
+    require_support,
 };
 
 pub struct ImportHost<'a> {
@@ -53,7 +53,7 @@ pub fn hand_over(bench: &Bench, source: &mut Source) -> Reply<Imported> {
 /// # Safety
 /// `memory` must outlive the result.
 unsafe fn import(bench: &Bench, memory: &mut [u8]) -> Reply<Imported> {
-    require(bench.stock.device.imports_host, "the device lacks cl_arm_import_memory_host")?;
+    require_support(bench.stock.device.imports_host, "the device lacks cl_arm_import_memory_host")?;
     // SAFETY: the caller vouches for it.
     unsafe { Imported::new(bench, Kind::Host, memory.as_mut_ptr().cast(), memory.len()) }
 }

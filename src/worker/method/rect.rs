@@ -5,7 +5,10 @@ use std::ptr::{null, null_mut};
 use cl3::ext::CL_NON_BLOCKING;
 
 use super::{route::*, shape::Shape};
-use crate::worker::cl::call;
+use crate::worker::{cl::call, require_support};
+
+/// The array moves through its arena by whole rows.
+const LONGEST_ROW: usize = 16 << 20;
 
 pub struct Rect<'a> {
     buffer: Loan<'a, Buffer>,
@@ -14,7 +17,9 @@ pub struct Rect<'a> {
 
 impl<'a> Rect<'a> {
     pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        Ok(Self { shape: Shape::of(bench.size)?, buffer: bench.buffer(bench.series.flag)? })
+        let shape = Shape::of(bench.size)?;
+        require_support(shape.row_bytes() <= LONGEST_ROW, "the size makes no rectangle with rows of up to 16 MiB")?;
+        Ok(Self { shape, buffer: bench.buffer(bench.series.flag)? })
     }
 }
 

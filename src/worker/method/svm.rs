@@ -13,7 +13,12 @@ use opencl3::context::Context;
 use super::route::*;
 use crate::{
     case::Method,
-    worker::{bench::require, cl::call, kernels::Place, memory::Claim},
+    worker::{
+        cl::{USE_LESS_MEMORY, call},
+        kernels::Place,
+        memory::Claim,
+        require_support,
+    },
 };
 
 struct Allocation {
@@ -40,10 +45,10 @@ impl<'a> Svm<'a> {
     pub fn new(bench: &Bench<'a>) -> Reply<Self> {
         let fine = bench.series.method == Method::SvmFine;
         let flags = if fine {
-            require(bench.stock.device.svm_fine, "the device has no fine-grained shared virtual memory")?;
+            require_support(bench.stock.device.svm_fine, "the device has no fine-grained shared virtual memory")?;
             CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER
         } else {
-            require(bench.stock.device.svm_coarse, "the device has no shared virtual memory")?;
+            require_support(bench.stock.device.svm_coarse, "the device has no shared virtual memory")?;
             CL_MEM_READ_WRITE
         };
         let memory = bench.stock.this_size.lend([fine.into(), 0, 0, 0], || {
@@ -51,7 +56,7 @@ impl<'a> Svm<'a> {
             // SAFETY: the flags are valid, and an alignment of 0 asks for that of the largest type.
             let pointer = unsafe { cl3::memory::svm_alloc(context.get(), flags, bench.size, 0) };
             // The call has no error code: cl3 makes one up.
-            let refusal = "clSVMAlloc returned NULL; try smaller --sizes or a lower --max-memory";
+            let refusal = format!("clSVMAlloc returned NULL; {USE_LESS_MEMORY}");
             let pointer = pointer.map_err(|_| ProblemKind::Failed.because(refusal))?;
             Ok(Allocation { pointer, context, _claims })
         })?;

@@ -9,7 +9,7 @@ use crate::bytes::{Damage, Extent, Place, transfer};
 use crate::call::{Call, Outcome, forbid, require};
 use crate::dma_heap::DmaBuf;
 use crate::identity;
-use crate::objects::{Context, Kind, Shared};
+use crate::objects::{Context, Handle, Kind, Shared};
 use crate::rules::{separate_memory, strict};
 use crate::schedule::Submission;
 
@@ -29,7 +29,11 @@ pub struct Memory {
     /// Where maps that cost a copy appear.
     shadow: OnceLock<Place>,
     maps: Mutex<Vec<Mapping>>,
+    /// The application's callbacks, and their arguments.
+    pub destructors: Mutex<Vec<(Destructor, usize)>>,
 }
+
+pub type Destructor = extern "C" fn(Handle, Handle);
 
 pub enum Form {
     Buffer,
@@ -83,7 +87,17 @@ impl Memory {
             forbid(unaligned && shared, "an unaligned import of a page in use")?;
             claims.push(span);
         }
-        Ok(Self { context, flags, extent, device, host, form, shadow: OnceLock::new(), maps: Mutex::default() })
+        Ok(Self {
+            context,
+            flags,
+            extent,
+            device,
+            host,
+            form,
+            shadow: OnceLock::new(),
+            maps: Mutex::default(),
+            destructors: Mutex::default(),
+        })
     }
 
     /// A buffer or image as `clCreateBuffer` and `clCreateImage` make it.
@@ -242,6 +256,10 @@ impl Drop for Memory {
         let span = self.host.as_ref().map(|host| host.span(self.extent));
         if let Some(index) = claims.iter().position(|c| Some(c) == span.as_ref()) {
             claims.swap_remove(index);
+        }
+        // The object is gone, so its handle is of no use to them.
+        for (destructor, argument) in self.destructors.get_mut().unwrap().drain(..).rev() {
+            destructor(std::ptr::null_mut(), argument as Handle);
         }
     }
 }

@@ -6,7 +6,7 @@ use opencl_sys::*;
 
 use crate::bytes::{Place, line};
 use crate::call::{Call, value};
-use crate::memory::{Form, Memory};
+use crate::memory::{Destructor, Form, Memory};
 use crate::objects::{Handle, Object, get};
 use crate::schedule::Submission;
 
@@ -27,6 +27,22 @@ pub unsafe extern "C" fn clCreateBuffer(
         let host = Place::host(host);
         let buffer = Memory::create(call, get(context)?, flags, line(size), host, Form::Buffer)?;
         Ok(Object::new(buffer).publish())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn clSetMemObjectDestructorCallback(
+    memory: Handle,
+    destructor: Option<Destructor>,
+    argument: Handle,
+) -> cl_int {
+    Call::to("clSetMemObjectDestructorCallback").status(|_| {
+        get::<Memory>(memory)?
+            .destructors
+            .lock()
+            .unwrap()
+            .push((destructor.ok_or(CL_INVALID_VALUE)?, argument as usize));
+        Ok(())
     })
 }
 

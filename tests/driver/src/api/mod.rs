@@ -61,7 +61,7 @@ macro_rules! dispatch {
 dispatch! {
     buffer:
         clCreateBuffer clGetMemObjectInfo clEnqueueMapBuffer clEnqueueUnmapMemObject
-        clEnqueueMigrateMemObjects;
+        clEnqueueMigrateMemObjects clSetMemObjectDestructorCallback;
     context:
         clCreateContext clCreateContextFromType clGetContextInfo;
     image:
