@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    sync::LazyLock,
+    sync::{LazyLock, OnceLock},
 };
 
 use regex::Regex;
@@ -38,14 +38,24 @@ pub fn from_cell(text: &str) -> String {
 
 /// Prints results. A reader that has gone (`| head`) is no reason to stop measuring or to change the exit code.
 pub fn say(text: impl ToString) {
-    write_lines(io::stdout().lock(), &text.to_string());
+    match write_lines(io::stdout().lock(), &text.to_string()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(UNSAID.set(error)),
+        _ => {}
+    }
+}
+
+static UNSAID: OnceLock<io::Error> = OnceLock::new();
+
+/// What kept some results from being printed.
+pub fn unsaid() -> Option<&'static io::Error> {
+    UNSAID.get()
 }
 
 /// Prints progress, warnings and errors.
 pub fn remark(text: impl ToString) {
-    write_lines(io::stderr().lock(), &text.to_string());
+    let _ = write_lines(io::stderr().lock(), &text.to_string());
 }
 
-fn write_lines(mut stream: impl Write, text: &str) {
-    let _ = text.split('\n').try_for_each(|line| writeln!(stream, "{}", printable(line)));
+fn write_lines(mut stream: impl Write, text: &str) -> io::Result<()> {
+    text.split('\n').try_for_each(|line| writeln!(stream, "{}", printable(line)))
 }

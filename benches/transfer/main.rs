@@ -27,7 +27,7 @@ struct BenchOptions {
 }
 
 fn main() -> ExitCode {
-    cli::code(bench(BenchOptions::parse_from(["clbandwidth run"]), &Arguments::get()))
+    cli::code(bench(cli::parse(["clbandwidth run".into()]), &Arguments::get()))
 }
 
 fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {

@@ -14,6 +14,9 @@ use crate::{
     units::{Bytes, GbPerS, Seconds},
 };
 
+/// With fewer, the spread between rounds is itself a guess.
+pub const FEWEST_ROUNDS: usize = 5;
+
 /// Each case's figure, or the gravest problem that it had in any round.
 pub type Summary = BTreeMap<Case, Result<Figure, Problem>>;
 
@@ -84,11 +87,15 @@ pub fn measured_series(summary: &Summary) -> Vec<Series> {
     summary.iter().filter(|(_, result)| result.is_ok()).map(|(case, _)| case.series).dedup().collect()
 }
 
-/// A finding in any round voids the case. A limit met in some rounds only costs those rounds.
 fn summarise_case(rows: &[&Row]) -> Result<Figure, Problem> {
     let timed: Vec<_> = rows.iter().filter_map(|row| Some((row.round, row.outcome.as_ref().ok()?))).collect();
-    match rows.iter().filter_map(|row| row.outcome.as_ref().err()).min_by_key(|problem| problem.kind) {
-        Some(problem) if problem.kind.is_finding() || timed.is_empty() => Err(problem.clone()),
-        _ => Ok(Figure::of(&timed)),
+    match voiding(rows.iter().filter_map(|row| row.outcome.as_ref().err()), !timed.is_empty()) {
+        Some(problem) => Err(problem.clone()),
+        None => Ok(Figure::of(&timed)),
     }
+}
+
+/// What leaves a case without a figure. A finding in any round or run does. A limit costs only the ones that met it.
+pub fn voiding<'a>(problems: impl Iterator<Item = &'a Problem>, has_times: bool) -> Option<&'a Problem> {
+    problems.min_by_key(|problem| problem.kind).filter(|problem| problem.kind.is_finding() || !has_times)
 }

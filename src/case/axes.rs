@@ -23,13 +23,18 @@ pub trait Named: Copy + strum::VariantArray + Into<&'static str> {
         find(typed).ok_or_else(|| {
             let names = || Self::VARIANTS.iter().map(|value| value.name());
             let hint = names()
-                .map(|name| (strsim::jaro_winkler(typed, name), name))
-                .filter(|&(likeness, _)| likeness > 0.7)
+                .map(|name| (likeness(typed, name), name))
+                .filter(|&(likeness, _)| likeness > 0.65)
                 .max_by(|a, b| a.0.total_cmp(&b.0))
                 .map_or(String::new(), |(_, name)| format!(" Did you mean `{name}`?"));
             anyhow!("{text:?} is no {}.{hint} The choices are {}", Self::KIND, names().join(", "))
         })
     }
+}
+
+/// One measure sees a name cut short, and the other two letters swapped in a short one.
+fn likeness(typed: &str, name: &str) -> f64 {
+    strsim::jaro_winkler(typed, name).max(strsim::normalized_damerau_levenshtein(typed, name))
 }
 
 macro_rules! named {

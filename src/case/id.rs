@@ -53,11 +53,13 @@ pub struct Case {
 }
 
 impl Case {
-    /// The bytes that a bandwidth counts. A bare map moves none, and a duplex transfer has two payloads.
+    /// The bytes that a bandwidth counts. A bare map moves none, and a duplex transfer has two payloads, as
+    /// has a copy to an image and back.
     pub fn payload(self) -> Option<Bytes> {
         match self.series.job {
             Job::MapCall => None,
             Job::Duplex => Some(self.size * 2),
+            Job::OnDevice if self.series.method == Method::ImageCopy => Some(self.size * 2),
             _ => Some(self.size),
         }
     }

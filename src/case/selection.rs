@@ -1,9 +1,12 @@
 //! From a suite and filters to the cases to measure.
 
-use anyhow::{Result, ensure};
-use itertools::{Itertools, iproduct};
+use std::iter::zip;
 
-use super::{Case, Flag, Job, Method, Series, Sizes, Suite, Variant};
+use anyhow::{Context, Result, ensure};
+use itertools::{Itertools, iproduct};
+use strum::VariantArray;
+
+use super::{Case, Flag, Job, Method, Named, Series, Sizes, Suite, Variant};
 
 pub const MOST_CASES: usize = 20_000;
 
@@ -20,11 +23,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn cases(&self) -> Result<Vec<Case>> {
-        let series = self.series();
-        ensure!(
-            !series.is_empty(),
-            "no series matches all of these filters; `clbandwidth run --suite full --list` shows every case"
-        );
+        let series = self.series()?;
         let sizes = self.sizes.clone().unwrap_or_else(|| self.suite.sizes()).0;
         let count = series.iter().chain([&Series::CONTROL]).unique().count() * sizes.len();
         ensure!(
@@ -34,35 +33,44 @@ impl Selection {
         Ok(with_control(iproduct!(series, sizes).map(|(series, size)| series.at(size))))
     }
 
-    /// Filters narrow the suite, but a value or a combination that the suite lacks is brought in.
-    fn series(&self) -> Vec<Series> {
-        fn passes<T: PartialEq>(filter: &[T], value: T) -> bool {
-            filter.is_empty() || filter.contains(&value)
-        }
-        fn brings_in<T: PartialEq>(filter: &[T], suite: &[Series], series: &Series, axis: fn(&Series) -> T) -> bool {
-            filter.contains(&axis(series)) && suite.iter().all(|member| axis(member) != axis(series))
-        }
-
-        let suite = self.suite.series();
-        let mut matching = Suite::Full.series();
-        matching.retain(|s| {
-            passes(&self.jobs, s.job)
-                && passes(&self.methods, s.method)
-                && passes(&self.flags, s.flag)
-                && passes(&self.variants, s.variant)
-        });
-        let wanted = |series: &Series| {
-            suite.contains(series)
-                || brings_in(&self.jobs, &suite, series, |s| s.job)
-                || brings_in(&self.methods, &suite, series, |s| s.method)
-                || brings_in(&self.flags, &suite, series, |s| s.flag)
-                || brings_in(&self.variants, &suite, series, |s| s.variant)
+    /// Filters narrow the suite. A value that this leaves out is brought in, from the smallest suite that has it.
+    fn series(&self) -> Result<Vec<Series>> {
+        let filters = [names(&self.jobs), names(&self.methods), names(&self.flags), names(&self.variants)];
+        let values =
+            |series: &Series| [series.job.name(), series.method.name(), series.flag.name(), series.variant.name()];
+        // The control comes anyway, and must not pass for a match.
+        let wants_control = self.jobs.contains(&Job::Host) || self.methods.contains(&Method::Memcpy);
+        let matching = |suite: Suite| {
+            let passes = |series: &Series| {
+                zip(&filters, values(series)).all(|(filter, value)| filter.is_empty() || filter.contains(&value))
+            };
+            suite
+                .series()
+                .into_iter()
+                .filter(|&series| wants_control || series != Series::CONTROL)
+                .filter(passes)
+                .collect_vec()
         };
-        if matching.iter().any(wanted) {
-            matching.retain(wanted);
+
+        let mut chosen = matching(self.suite);
+        for (axis, filter) in filters.iter().enumerate() {
+            for &value in filter {
+                let having = |&suite: &Suite| {
+                    Some(matching(suite).into_iter().filter(|series| values(series)[axis] == value).collect_vec())
+                        .filter(|found| !found.is_empty())
+                };
+                let found = Suite::VARIANTS.iter().filter(|&&suite| suite >= self.suite).find_map(having);
+                chosen.extend(found.with_context(|| {
+                    format!("no series matches `{value}` and the other filters; `clbandwidth run --suite full --list` shows every case")
+                })?);
+            }
         }
-        matching
+        Ok(chosen.into_iter().unique().collect())
     }
+}
+
+fn names(filter: &[impl Named]) -> Vec<&'static str> {
+    filter.iter().map(|value| value.name()).collect()
 }
 
 /// The cases in order, with the control at each of their sizes.

@@ -5,6 +5,7 @@ use std::{iter, str::FromStr};
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use bytesize::ByteSize;
 use itertools::Itertools;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::axes::{Named, named};
@@ -14,7 +15,7 @@ use crate::units::Bytes;
 pub const LARGEST_SIZE: Bytes = Bytes::gib(8);
 
 named! {
-    PixelFormat, "pixel format" { Gray, Nv12, Nv21, I420, Yv12, Nv16, Yuyv, Uyvy, P010, Rgb, Bgr, Rgba, Bgra }
+    PixelFormat, "pixel format" { Gray, Nv12, Nv21, I420, Yuv420p, Yv12, Nv16, Yuyv, Uyvy, P010, Rgb, Bgr, Rgba, Bgra }
 }
 
 impl PixelFormat {
@@ -23,7 +24,7 @@ impl PixelFormat {
         let yuv420 = pixels + 2 * width.div_ceil(2) * height.div_ceil(2);
         match self {
             Self::Gray => pixels,
-            Self::Nv12 | Self::Nv21 | Self::I420 | Self::Yv12 => yuv420,
+            Self::Nv12 | Self::Nv21 | Self::I420 | Self::Yuv420p | Self::Yv12 => yuv420,
             Self::Nv16 | Self::Yuyv | Self::Uyvy => 4 * width.div_ceil(2) * height,
             Self::P010 => 2 * yuv420,
             Self::Rgb | Self::Bgr => 3 * pixels,
@@ -35,6 +36,10 @@ impl PixelFormat {
 /// Reads `400`, `4k`, `4 KiB` or `8.3MB`. A lone `k`, `m` or `g` is binary.
 pub fn parse_amount(text: &str) -> Result<Bytes> {
     let typed = text.trim().to_lowercase();
+    ensure!(
+        !typed.contains('.') || typed.ends_with(char::is_alphabetic),
+        "{text:?} is no whole number of bytes: give it a unit, or leave out thousands separators"
+    );
     let spelt = if typed.ends_with(['k', 'm', 'g', 't']) { typed + "ib" } else { typed };
     let amount: ByteSize =
         spelt.parse().map_err(|_| anyhow!("{text:?} is no size. Write it like 400, 4KiB, 8.3MB or 1920x1080:nv12"))?;
@@ -78,12 +83,12 @@ impl FromStr for Sizes {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        ensure!(
+            !has_comma_in_a_number(text),
+            "commas separate sizes, so {text:?} is ambiguous: write one size as 65536 or 8.3MB, and two as 65B,536B"
+        );
         let mut sizes = Vec::new();
         for item in text.split(',').map(str::trim) {
-            ensure!(
-                !item.starts_with('0') || item.starts_with("0.") || item.len() == 1,
-                "commas separate sizes, so {text:?} is ambiguous: leave out thousands separators"
-            );
             let (first, last) = item.split_once("..").unwrap_or((item, item));
             let (first, last) = (parse_size(first)?, parse_size(last)?);
             ensure!(first <= last, "the range {item:?} runs backwards");
@@ -91,4 +96,14 @@ impl FromStr for Sizes {
         }
         Ok(Self(sizes.into_iter().sorted().dedup().collect()))
     }
+}
+
+/// `1,000,003`, `65,536` and `8,3MB` are likelier to be one size than several. `64,400` and `64,4KiB` are not.
+fn has_comma_in_a_number(text: &str) -> bool {
+    let is = |pattern| Regex::new(pattern).expect("a valid pattern").is_match(text.trim());
+    let groups = || text.trim().split(',').filter_map(|group| group.parse::<u64>().ok());
+    let whole_kib = || groups().fold(0, |number, group| (number * 1000 + group) % 1024) == 0;
+    is(r"(^|,)\s*0[0-9]")
+        || is(r"^[0-9],[0-9]+ ?[MmGg][A-Za-z]*$")
+        || (is(r"^[0-9]{1,3}(,[0-9]{3})+$") && (whole_kib() || !groups().is_sorted()))
 }

@@ -1,7 +1,7 @@
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use proptest::prelude::*;
 
-use super::{Case, Flag, LARGEST_SIZE, Named, Sizes, parse_size};
+use super::{Case, Flag, LARGEST_SIZE, Named, Sizes, Suite, parse_size};
 use crate::{
     testing::{any_case, any_size, one_of, seeded},
     units::Bytes,
@@ -51,5 +51,26 @@ proptest! {
         if let Ok(Sizes(sizes)) = text.parse() {
             prop_assert!(!sizes.is_empty() && sizes.iter().all(|size| (Bytes(1)..=LARGEST_SIZE).contains(size)));
         }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_series_under_its_suite() {
+    let rows = include_str!("../../docs/series.md").lines().filter_map(|line| {
+        let (jobs, methods, flags, variants, suite) = line.trim_matches('|').split('|').collect_tuple()?;
+        let [jobs, methods, flags, variants] =
+            [jobs, methods, flags, variants].map(|cell| cell.split(',').map(str::trim));
+        Some((
+            Suite::parse(suite).ok()?,
+            iproduct!(jobs, methods, flags, variants).map(|id| <[_; 4]>::from(id).join("/")),
+        ))
+    });
+    let rows = rows.collect_vec();
+    for suite in [Suite::Quick, Suite::Standard, Suite::Full] {
+        let listed = rows.iter().filter(|(from, _)| *from <= suite).flat_map(|(_, ids)| ids.clone());
+        assert_eq!(
+            listed.sorted().collect_vec(),
+            suite.series().iter().map(ToString::to_string).sorted().collect_vec()
+        );
     }
 }

@@ -3,7 +3,7 @@
 use std::{env, path::Path};
 
 use anyhow::{Context, Result};
-use clap::Args;
+use clap::{Args, builder::BoolishValueParser};
 use itertools::Itertools;
 
 use super::{
@@ -40,7 +40,7 @@ pub struct Options {
     #[arg(long, value_name = "K=V", value_parser = parse_setting)]
     new_env: Vec<(String, String)>,
     /// Print the cases instead of measuring them
-    #[arg(long, env = "CLBANDWIDTH_LIST")]
+    #[arg(long, env = "CLBANDWIDTH_LIST", value_parser = BoolishValueParser::new())]
     list: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -93,7 +93,8 @@ impl Options {
         let mut launcher = self.driver.launcher(&env::current_exe()?)?;
         launcher.settings.driver = driver.clone().or(launcher.settings.driver);
         launcher.settings.env = variables.to_vec();
-        let target = self.sweep.target(launcher, None).with_context(|| format!("on the {name} side"))?;
+        launcher.settings.has_partner = true;
+        let target = self.sweep.target(launcher).with_context(|| format!("on the {name} side"))?;
         let environment = self.sweep.environment(&target, cases.to_vec())?;
         let label = environment.label.as_ref().map(|label| format!("{label}-{name}"));
         Ok((target, Environment { label, settings: variables.iter().map(for_the_record).collect(), ..environment }))

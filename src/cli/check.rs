@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 pub fn main(options: Options) -> Result<Exit> {
-    let target = devices::choose(&options.driver.launcher(&env::current_exe()?)?, options.device.as_deref())?;
+    let target = devices::choose(&options.driver.launcher(&env::current_exe()?)?, options.device.as_deref(), None)?;
     let show = |text: String| (!options.json).then(|| say(text));
     show(report::devices::title(&target.device));
     let mut results = Vec::new();

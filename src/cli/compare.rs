@@ -62,5 +62,15 @@ fn comparable<'a>(old: &'a [Evidence], new: &'a [Evidence]) -> Result<[Vec<&'a E
             remark(format!("note: passing over {}, which is of another device or method revision", run.name));
         }
     }
+    // The spread between two drivers would pass for noise, and hide a regression.
+    for (name, runs) in ["OLD", "NEW"].iter().zip(&sides) {
+        let devices = runs.iter().map(|run| &run.environment.setup.device).unique_by(|device| device.driver_identity());
+        let drivers = devices.map(|device| device.driver_name()).collect_vec();
+        ensure!(
+            drivers.len() == 1,
+            "{name} stands for runs of several drivers or builds ({}): name one run, or a label of one driver",
+            drivers.join(", ")
+        );
+    }
     Ok(sides)
 }

@@ -1,6 +1,6 @@
 //! The verdicts that `compare`, `ab` and `run` end with, and their options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, builder::BoolishValueParser};
@@ -65,16 +65,15 @@ impl Judging {
     }
 
     /// Ends a run. Against a baseline the verdict counts; against the device's previous run it is only news.
-    pub fn close(&self, out: &Out, run: &Run, baseline: Option<&Run>) -> Result<Exit> {
-        let new = Evidence::of(run);
+    pub fn close(&self, out: &Out, own_folder: &Path, new: &Evidence, baseline: Option<&Run>) -> Result<Exit> {
         if let Some(baseline) = baseline {
             say("");
-            return self.give_verdict(out, &[&Evidence::of(baseline)], &[&new], Format::Text);
+            return self.give_verdict(out, &[&Evidence::of(baseline)], &[new], Format::Text);
         }
-        if let Some((folder, old)) = previous(out, &new) {
+        if let Some((folder, old)) = previous(out, new) {
             let rules = Rules { must_detect: None, ..self.rules() };
-            let folders = [&folder, &run.folder].map(|folder| folder.to_string_lossy());
-            say(format!("\n{}", comparison::short(&Comparison::of(&[&old], &[&new], rules))));
+            let folders = [&folder, own_folder].map(|folder| folder.to_string_lossy());
+            say(format!("\n{}", comparison::short(&Comparison::of(&[&old], &[new], rules))));
             say(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
         }
         Ok(Exit::Clean)

@@ -15,12 +15,12 @@ mod report;
 pub mod run;
 mod sweep;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 pub use exit::{Exit, code};
-pub use options::{DriverOptions, OutOption};
+pub use options::{DriverOptions, OutOption, parse};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -59,7 +59,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    exit::code(dispatch(Cli::parse()))
+    exit::code(dispatch(parse(env::args_os())))
 }
 
 fn dispatch(cli: Cli) -> Result<Exit> {

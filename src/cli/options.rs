@@ -1,14 +1,29 @@
 //! Options that several commands share.
 
 use std::{
+    env,
+    ffi::OsString,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{Args, Command, Parser};
 
 use crate::{measure::Launcher, protocol::Settings, store::Out};
+
+/// As [`Parser::parse_from`], but a variable that is empty, as a CI's unused input leaves it, counts as not set.
+pub fn parse<T: Parser>(arguments: impl IntoIterator<Item = OsString>) -> T {
+    fn without_empty_variables(command: Command) -> Command {
+        let command = command.mut_subcommands(without_empty_variables);
+        command.mut_args(|option| match option.get_env().and_then(env::var_os) {
+            Some(value) if value.is_empty() => option.env(None),
+            _ => option,
+        })
+    }
+    let matches = without_empty_variables(T::command()).get_matches_from(arguments);
+    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
 
 #[derive(Args, Debug)]
 pub struct OutOption {
@@ -35,7 +50,7 @@ pub struct DriverOptions {
     /// Start workers with this command, such as "ssh board clbandwidth"
     #[arg(long, env = "CLBANDWIDTH_WORKER", value_name = "COMMAND")]
     worker: Option<String>,
-    /// How long to wait for the driver before a case counts as hung
+    /// How long to wait for the driver before a case counts as hung, for each 256 MiB of its size
     #[arg(long, env = "CLBANDWIDTH_TIMEOUT", value_name = "SECONDS", default_value = "30", value_parser = parse_timeout)]
     timeout: Duration,
 }

@@ -3,7 +3,7 @@
 use std::{env, path::Path};
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{Args, builder::BoolishValueParser};
 use itertools::Itertools;
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
     sweep::{self, Filters, Sweep},
 };
 use crate::{
+    analysis::verdict::Evidence,
     case::{Case, METHOD_REVISION},
     measure::{
         self,
@@ -30,10 +31,10 @@ use crate::{
   clbandwidth run --baseline results/RUN --label new-driver")]
 pub struct Options {
     /// Print the cases instead of measuring them
-    #[arg(long, env = "CLBANDWIDTH_LIST")]
+    #[arg(long, env = "CLBANDWIDTH_LIST", value_parser = BoolishValueParser::new())]
     list: bool,
     /// Finish an interrupted run
-    #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "rounds", "label", "board", "seed"])]
+    #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "rounds", "label", "seed"])]
     resume: Option<String>,
     /// Repeat this run's cases, compare with it, and exit as `compare` does
     #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with = "filters")]
@@ -69,11 +70,14 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(out: &'a Out, options: Options) -> Result<Self> {
+    pub fn new(out: &'a Out, mut options: Options) -> Result<Self> {
         let open = |run: &Option<String>| run.as_deref().map(|run| out.find(Some(run))).transpose();
         let (interrupted, baseline) = (open(&options.resume)?, open(&options.baseline)?);
         let cases = match interrupted.as_ref().or(baseline.as_ref()) {
-            Some(run) => run.environment.cases.clone(),
+            Some(run) => {
+                options.sweep.follow(&run.environment);
+                run.environment.cases.clone()
+            }
             None => options.filters.cases()?,
         };
         Ok(Self { out, options, cases, interrupted, baseline })
@@ -89,15 +93,7 @@ impl<'a> Plan<'a> {
 
     /// `binary` is the `clbandwidth` that serves as the worker.
     pub fn target(&self, binary: &Path) -> Result<Target> {
-        let launcher = self.options.driver.launcher(binary)?;
-        match &self.interrupted {
-            Some(run) => self
-                .options
-                .sweep
-                .target(launcher, Some(&run.environment.setup.device.name))
-                .context("cannot resume without the same device and driver"),
-            None => self.options.sweep.target(launcher, None),
-        }
+        self.options.sweep.target(self.options.driver.launcher(binary)?)
     }
 
     pub fn begin(&self, target: Target) -> Result<Side> {
@@ -127,9 +123,9 @@ impl<'a> Plan<'a> {
         say(report::closing(&run));
         let page = report::publish(self.out, &run)?;
         say(format!("\nResults: {}\nReport:  {}", run.folder.display(), page.display()));
-        let found = run.rows.iter().any(|row| row.outcome.as_ref().is_err_and(|problem| problem.kind.is_finding()));
-        let verdict = self.options.judging.close(self.out, &run, self.baseline.as_ref())?;
-        Ok(if found { Exit::Finding } else { verdict })
+        let evidence = Evidence::of(&run);
+        let verdict = self.options.judging.close(self.out, &run.folder, &evidence, self.baseline.as_ref())?;
+        Ok(if evidence.findings() > 0 { Exit::Finding } else { verdict })
     }
 }
 

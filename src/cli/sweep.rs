@@ -12,6 +12,7 @@ use crate::{
         rounds::Side,
     },
     report,
+    setup::Device,
     store::{Environment, FORMAT_VERSION, MOST_ROUNDS, Out, Writer},
     text::remark,
     units::Bytes,
@@ -62,7 +63,7 @@ impl Filters {
 pub struct Sweep {
     /// A number from `devices`, part of a name, gpu or cpu [default: the first GPU]
     #[arg(long, env = "CLBANDWIDTH_DEVICE")]
-    pub device: Option<String>,
+    device: Option<String>,
     /// Passes over the cases, each in a fresh process; a verdict needs 5 [default: 10]
     #[arg(long, env = "CLBANDWIDTH_ROUNDS", value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_ROUNDS)))]
     rounds: Option<u32>,
@@ -78,13 +79,21 @@ pub struct Sweep {
     /// Sets the order of the cases [default: random]
     #[arg(long, env = "CLBANDWIDTH_SEED", value_name = "N")]
     seed: Option<u32>,
+    #[arg(skip)]
+    earlier_device: Option<Device>,
 }
 
 impl Sweep {
-    /// Finds the device: the one that `--device` names, or else `fallback`.
-    pub fn target(&self, mut launcher: Launcher, fallback: Option<&str>) -> Result<Target> {
+    /// What the user has left open is as it was in an earlier run.
+    pub fn follow(&mut self, earlier: &Environment) {
+        self.rounds = self.rounds.or(Some(earlier.rounds.clamp(DEFAULT_ROUNDS, MOST_ROUNDS)));
+        self.board = self.board.take().or(earlier.board.clone());
+        self.earlier_device = Some(earlier.setup.device.clone());
+    }
+
+    pub fn target(&self, mut launcher: Launcher) -> Result<Target> {
         launcher.settings.max_memory = self.max_memory;
-        let target = devices::choose(&launcher, self.device.as_deref().or(fallback))?;
+        let target = devices::choose(&launcher, self.device.as_deref(), self.earlier_device.as_ref())?;
         remark(format!("Measuring {}", report::devices::title(&target.device)));
         Ok(target)
     }

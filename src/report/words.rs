@@ -24,10 +24,12 @@ pub fn times(factor: f64) -> String {
     format!("{factor:.decimals$}x")
 }
 
-/// One factor for several that are alike, or else their range: `1.20-3.1x`.
+/// One factor for several that are alike, or that lie on both sides of 1; or else their range: `1.20-3.1x`.
 pub fn times_range(factors: &[f64]) -> String {
     match factors.iter().copied().minmax().into_option() {
-        Some((least, most)) if most > 1.4 * least => format!("{}-{}", times(least).trim_end_matches('x'), times(most)),
+        Some((least, most)) if most > 1.4 * least && !(least..most).contains(&1.0) => {
+            format!("{}-{}", times(least).trim_end_matches('x'), times(most))
+        }
         Some(_) => times(factors.geometric_mean()),
         None => "-".into(),
     }

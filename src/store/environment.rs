@@ -59,7 +59,7 @@ impl Environment {
         Ok(serde_json::from_str(text)?)
     }
 
-    pub(super) fn planned_rows(&self) -> usize {
+    pub fn planned_rows(&self) -> usize {
         self.cases.len().saturating_mul(self.rounds as usize)
     }
 

@@ -60,9 +60,10 @@ impl Out {
                 .filter(|folders| !folders.is_empty())
         };
         having(&|run| run.label.as_deref() == Some(name))
-            .or_else(|| having(&|run| driver(run) == name))
+            // What `ab` tried with other settings does not speak for the driver.
+            .or_else(|| having(&|run| run.settings.is_empty() && driver(run) == name))
             // `g13p0` for `g13p0-01eac0`.
-            .or_else(|| having(&|run| driver(run).split(['-', '+']).next() == Some(name)))
+            .or_else(|| having(&|run| run.settings.is_empty() && driver(run).split(['-', '+']).next() == Some(name)))
             .with_context(|| {
                 let labels = runs.iter().filter_map(|(_, run)| run.label.clone());
                 let known =

@@ -106,6 +106,12 @@ impl Layout {
         Ok(Self { required, optional, planned_sizes: planned.iter().map(|case| case.size).collect() })
     }
 
+    /// Whether it is not in the plan, but what a spreadsheet's three digits leave of a size that is.
+    fn is_rounded(&self, size: Bytes) -> bool {
+        let is_near = |planned: &Bytes| planned.0.abs_diff(size.0) <= planned.0 / 200;
+        !self.planned_sizes.contains(&size) && size.0.is_multiple_of(10) && self.planned_sizes.iter().any(is_near)
+    }
+
     fn row(&self, record: &StringRecord) -> Result<Row> {
         let cell = |place: usize| record.get(place).unwrap_or_default();
         let [round, job, method, flag, variant, bytes, status, seconds, worst, cpu] =
@@ -119,7 +125,7 @@ impl Layout {
         let series =
             Series::new(Job::parse(job)?, Method::parse(method)?, Flag::parse(flag)?, Variant::parse(variant)?);
         let size = sheet::count(bytes, |size| self.planned_sizes.contains(&Bytes(size)))
-            .filter(|size| (1..=LARGEST_SIZE.0).contains(size))
+            .filter(|&size| (1..=LARGEST_SIZE.0).contains(&size) && !self.is_rounded(Bytes(size)))
             .with_context(|| {
                 format!("`bytes` is {bytes:?}, which is no size of this run. Save it with all its digits")
             })?;

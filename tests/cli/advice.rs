@@ -1,8 +1,12 @@
 //! `advise`, and the advice that ends a run. The test driver's delays dwarf whatever a loaded machine adds.
 
+use clbandwidth::{case::Suite, units::Bytes};
 use serde_json::{Value, json};
 
-use crate::support::{Exits, Scratch};
+use crate::{
+    invented::Invented,
+    support::{Exits, Scratch},
+};
 
 const UPLOADS: &str = "run --job upload --method read-write,map --flag none --variant end-to-end";
 const SLOW_WRITES: &str = "delay=0.005 in=clEnqueueMapBuffer; \
@@ -61,7 +65,7 @@ fn the_standard_series_answer_every_question_in_about_a_dozen_lines() {
     let out = Scratch::new();
     let run = out.on_pocl("run --sizes 4KiB,64KiB --rounds 1").exits(0);
     let advice = run.stdout.split("\n\n").find(|part| part.starts_with("What to use")).unwrap();
-    assert!(advice.lines().count() <= 15, "{advice}");
+    assert!(advice.lines().count() <= 16, "{advice}");
     assert!(run.stdout.lines().count() <= 45, "{}", run.stdout);
     for printed in [run, out.command("advise").exits(0)] {
         printed.says("CPU device").says("upload, own array").says("download, in place");
@@ -83,4 +87,13 @@ fn on_a_device_that_can_import_the_advice_names_a_command_that_measures_it() {
     let run = out.on_test_driver("identity=g13p0", &format!("{command} --sizes 4KiB --rounds 1")).exits(0);
     assert!(out.rows().iter().any(|row| row.series() == "upload/import-host/none/in-place" && row.status == "ok"));
     assert!(!run.stdout.contains(hint));
+}
+
+#[test]
+fn a_new_buffer_that_beats_every_reused_one_is_named() {
+    let out = Scratch::new();
+    let run = Invented::new().suite(Suite::Standard);
+    run.slowed("upload/create/use-host-ptr", Bytes::mib(4), 0.4).store(&out, "run");
+    out.command("advise").exits(0).says("faster still with create/use-host-ptr at 4-32 MiB (2.5x");
+    assert!(!out.command("advise --size 1MiB").exits(0).stdout.contains("faster still"));
 }

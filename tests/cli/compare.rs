@@ -3,6 +3,7 @@
 use std::fs;
 
 use clbandwidth::{
+    case::Suite,
     setup::{Clock, ClockKind},
     store::Environment,
     units::Bytes,
@@ -208,4 +209,50 @@ fn text_from_users_and_drivers_stays_text_in_every_format() {
     assert!(roxmltree::Document::parse(&xml).unwrap().descendants().all(|node| !node.has_tag_name("script")));
     let page = fs::read_to_string(out.path().join("plots/compare_old_new/index.html")).unwrap();
     assert_eq!(page.matches("<script>").count(), 1);
+}
+
+#[test]
+fn there_is_no_verdict_when_most_cases_have_dropped_out() {
+    let new = Invented::new().failing("upload", ALL, "unsupported,,,,,").failing("download", MIB, "no-memory,,,,,");
+    against_plain(new).command("compare old new").exits(3).says("Only 45 cases could be judged");
+}
+
+#[test]
+fn new_wrong_data_is_never_passed_over() {
+    let wrong = || Invented::new().failing(MAP, MIB, WRONG);
+    let out = pair(Invented::new().failing(MAP, MIB, "timeout,,,,,"), wrong());
+    out.command("compare old new").exits(1).says("was timeout, now wrong-data");
+    pair(wrong(), wrong()).command("compare old new").exits(0).says("the new side has a fault in 5 cases");
+}
+
+#[test]
+fn runs_of_a_smaller_suite_hide_no_slowdown_in_the_larger() {
+    let out = Scratch::new();
+    for (index, suite) in [Suite::Standard, Suite::Quick, Suite::Quick].into_iter().enumerate() {
+        Invented::new().suite(suite).store(&out, &format!("old{index}"));
+        Invented::new()
+            .suite(suite)
+            .driver("2.0")
+            .slowed("on-device/kernel", ALL, 2.0)
+            .store(&out, &format!("new{index}"));
+    }
+    out.command("compare 1.0 2.0").exits(1).says("1 of 68 series got slower");
+}
+
+#[test]
+fn a_side_holds_one_driver_and_none_of_its_experiments() {
+    let out = Scratch::new();
+    let nightly = |driver| Invented::new().driver(driver).with(|run| run.label = Some("nightly".into()));
+    Invented::new().store(&out, "released");
+    nightly("2.0").store(&out, "monday");
+    nightly("3.0").store(&out, "tuesday");
+    Invented::new()
+        .driver("2.0")
+        .failing(MAP, ALL, WRONG)
+        .with(|run| run.settings = vec!["X=1".into()])
+        .store(&out, "try");
+
+    out.command("compare 1.0 nightly").exits(2).says("several drivers or builds (2.0, 3.0)");
+    out.command("compare 1.0 2.0").exits(0);
+    out.command("advise try").exits(0).says("measured with X=1");
 }

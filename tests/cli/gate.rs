@@ -46,3 +46,15 @@ fn a_baseline_is_a_gate_and_the_previous_run_is_only_news() {
     run(SLOW_WRITES, &baseline).exits(1).says("Regression. 1 of 2 series got slower");
     out.on_test_driver("", &format!("run --rounds 1 {baseline}")).exits(3).says("at least 5 rounds");
 }
+
+#[test]
+fn a_baseline_is_repeated_on_its_own_device_and_board() {
+    let out = Scratch::new();
+    let run = |options: &str| {
+        let mut command = out.on_pocl(&format!("run --rounds 1 {options}"));
+        command.env("POCL_DEVICES", "pthread basic");
+        command
+    };
+    run("--suite quick --sizes 4KiB --device 1 --board left").exits(0);
+    run(&format!("--baseline {}", out.run().display())).exits(3).says("What differs\n  nothing");
+}

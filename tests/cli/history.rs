@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clbandwidth::units::Bytes;
+use clbandwidth::{case::Suite, units::Bytes};
 
 use crate::{
     invented::{Invented, MAP},
@@ -99,4 +99,13 @@ fn g6p0_and_g13p0_form_one_history_under_those_names() {
     assert_eq!(text.matches("(GPU)").count(), 1, "{text}");
     let starts: Vec<_> = text.lines().take(4).map(|line| line.split(' ').next().unwrap()).collect();
     assert_eq!(starts, ["Mali-G610", "driver", "g6p0-01eac0", "g13p0-01eac0"]);
+}
+
+#[test]
+fn a_series_is_followed_past_the_runs_that_lack_it() {
+    let out = runs(16, |index| {
+        let run = Invented::new().suite(if index % 3 == 0 { Suite::Standard } else { Suite::Quick });
+        if index < 8 { run } else { run.slowed("on-device/kernel", MIB, 2.0) }
+    });
+    assert_eq!(steps(&out), ["Since run09 (same set-up):", "on-device/kernel/none/plain, 1-32 MiB"]);
 }

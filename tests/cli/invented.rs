@@ -28,18 +28,21 @@ pub struct Invented {
 
 impl Invented {
     pub fn new() -> Self {
-        let cases = iproduct!(Suite::Quick.series(), Suite::Quick.sizes().0).map(|(series, size)| series.at(size));
         let mut environment = Environment {
             format_version: FORMAT_VERSION,
             method_revision: METHOD_REVISION,
             finished: true,
             rounds: 10,
-            cases: cases.collect(),
             ..Environment::default()
         };
         let device = &mut environment.setup.device;
         (device.name, device.kind, device.driver_version) = ("Invented".into(), DeviceKind::Gpu, "1.0".into());
-        Self { environment, twists: Vec::new() }
+        Self { environment, twists: Vec::new() }.suite(Suite::Quick)
+    }
+
+    pub fn suite(self, suite: Suite) -> Self {
+        let cases = iproduct!(suite.series(), suite.sizes().0).map(|(series, size)| series.at(size));
+        self.with(|environment| environment.cases = cases.collect())
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Environment)) -> Self {

@@ -23,4 +23,5 @@ mod small_boards;
 mod support;
 mod sweep;
 mod test_driver;
+mod typed_input;
 mod wrong_data;

@@ -97,6 +97,7 @@ fn a_bad_row_is_refused_with_its_file_line_and_cause() {
         ("0.5,0.5,0.5", "1,5,1,5,1,5", "more cells than the header"),
         ("4096", "4.1E+03", "no size of this run"),
         ("ok", "okay", "is no status"),
+        (",4096,", ",4100,", "all its digits"),
         ("memcpy", "memcopy", "Did you mean `memcpy`"),
         ("1,", "0,", "from 1 to 1000"),
         ("1,", "1,", "is on line 3 already"),

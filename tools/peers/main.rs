@@ -79,7 +79,7 @@ enum Contest {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let target = devices::choose(&options.driver.launcher(&options.clbandwidth)?, options.device.as_deref())?;
+    let target = devices::choose(&options.driver.launcher(&options.clbandwidth)?, options.device.as_deref(), None)?;
     println!("{}, driver {}", target.device.name, target.device.driver_name());
     for contest in &options.contests {
         match contest {

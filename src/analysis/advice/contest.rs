@@ -65,6 +65,11 @@ impl<'a> Contest<'a> {
             .collect()
     }
 
+    /// This contest, with the rivals of another one of its job entering last.
+    pub fn opened_to(&self, other: &Self) -> Self {
+        Self { rivals: [&self.rivals[..], &other.rivals].concat(), ..self.clone() }
+    }
+
     /// Whether its clock covers all that a program pays for. A cheap hand-over can leave a kernel to pay.
     pub fn is_lifelike(&self) -> bool {
         matches!(self.variant, Variant::EndToEnd | Variant::InPlace)

@@ -12,5 +12,5 @@ mod zero_copy;
 pub use contest::{Choice, Contest, Estimate};
 pub use costs::{FixedCost, NewBuffer, fixed_costs, new_buffer_costs};
 pub use duel::{Duel, Side, Stretch};
-pub use ratio::{ENOUGH_ROUNDS, Ratio};
+pub use ratio::Ratio;
 pub use zero_copy::{Copying, MapEvidence, map_evidence};

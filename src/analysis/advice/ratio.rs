@@ -8,13 +8,11 @@ use statrs::{
     statistics::Statistics,
 };
 
-use crate::analysis::summary::Figure;
+use crate::analysis::summary::{FEWEST_ROUNDS, Figure};
 
 /// A smaller gain is not worth another method.
 pub(super) const WORTHWHILE: f64 = 1.05;
-/// Fewer rounds say too little about their own scatter.
-pub const ENOUGH_ROUNDS: usize = 5;
-/// What each round short of that is taken to scatter by, as on a shared machine.
+/// What each round short of [`FEWEST_ROUNDS`] is taken to scatter by, as on a shared machine.
 const ASSUMED_SCATTER: f64 = 0.15;
 
 /// One time over another.
@@ -39,7 +37,7 @@ impl Ratio {
             logs().for_each(|(round, log)| residuals.entry(round).or_default().push(log - mean));
         }
         let rounds = residuals.len();
-        let assumed = ENOUGH_ROUNDS.saturating_sub(rounds);
+        let assumed = FEWEST_ROUNDS.saturating_sub(rounds);
         let squares = residuals.values().map(|round| round.mean().powi(2)).sum::<f64>()
             + assumed as f64 * ASSUMED_SCATTER.powi(2) / means.len() as f64;
         let freedom = (rounds + assumed - 1) as f64;

@@ -15,7 +15,7 @@ use crate::{
 pub const FEWEST_RUNS: usize = 3;
 
 /// What counts as one piece of evidence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unit {
     Round,
@@ -52,19 +52,18 @@ pub struct Curve {
     pub sizes: Vec<Bytes>,
     /// Old and new, for each size.
     columns: Vec<[Column; 2]>,
-    unit: Unit,
+    pub unit: Unit,
 }
 
 impl Curve {
-    /// The curves of those `cases` that have enough evidence.
-    pub fn all(sides: [&[&Evidence]; 2], cases: &BTreeSet<Case>, unit: Unit) -> Vec<Self> {
+    /// The curves of those `cases` that have enough evidence, each in the first of the `units` that covers most of it.
+    pub fn all(sides: [&[&Evidence]; 2], cases: &BTreeSet<Case>, units: &[Unit]) -> Vec<Self> {
         let last_round = |run: &&Evidence| {
             run.summary.values().flatten().filter_map(|figure| figure.rounds.keys().last().copied()).max().unwrap_or(0)
         };
         let last_rounds = sides.map(|runs| runs.iter().map(last_round).collect_vec());
-        let by_series = cases.iter().chunk_by(|case| case.series);
-        let curves = by_series.into_iter().map(|(series, cases)| {
-            let mut curve = Self { series, sizes: Vec::new(), columns: Vec::new(), unit };
+        let in_unit = |cases: &[Case], unit: Unit| {
+            let mut curve = Self { series: cases[0].series, sizes: Vec::new(), columns: Vec::new(), unit };
             for &case in cases {
                 let columns = [0, 1].map(|side| unit.logarithms(sides[side], &last_rounds[side], case));
                 if shift(std::slice::from_ref(&columns), unit).is_some() {
@@ -73,6 +72,10 @@ impl Curve {
                 }
             }
             curve
+        };
+        let cases = cases.iter().copied().collect_vec();
+        let curves = cases.chunk_by(|a, b| a.series == b.series).filter_map(|cases| {
+            units.iter().map(|&unit| in_unit(cases, unit)).min_by_key(|curve| cases.len() - curve.sizes.len())
         });
         curves.filter(|curve| !curve.sizes.is_empty()).collect()
     }

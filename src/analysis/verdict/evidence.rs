@@ -6,13 +6,10 @@ use itertools::Itertools;
 use statrs::statistics::Statistics;
 
 use crate::{
-    analysis::summary::{Figure, Summary, summarise},
+    analysis::summary::{FEWEST_ROUNDS, Figure, Summary, summarise},
     case::Case,
     store::{Environment, Run},
 };
-
-/// With fewer, the spread between rounds is itself a guess.
-pub const FEWEST_ROUNDS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {

@@ -98,18 +98,38 @@ pub fn counts(run: &Evidence) -> bool {
     run.environment.partner.is_none() && run.rounds() >= FEWEST_ROUNDS
 }
 
+/// Each series is followed through the runs that measured it, whatever others lie between them.
 fn steps<'a>(runs: &[&'a Evidence], rules: Rules) -> Vec<Step<'a>> {
+    let plans = runs.iter().map(|run| run.cases().map(|case| case.series).collect::<BTreeSet<_>>()).collect_vec();
+    let measured_in = |series: &Series| plans.iter().positions(|plan| plan.contains(series)).collect_vec();
+    let groups = plans.iter().flatten().copied().unique().into_group_map_by(measured_in);
+    let level = LEVEL / groups.len() as f64;
+    let found = groups.into_iter().sorted().flat_map(|(indices, series)| {
+        steps_of(&series, &indices.into_iter().map(|index| runs[index]).collect_vec(), rules, level)
+    });
+    let by_run = found.into_group_map_by(|step| &step.run.name).into_values();
+    let merged = by_run.map(|steps| {
+        let changes = steps.iter().flat_map(|step| step.changes.clone());
+        let largest_first =
+            |a: &Change, b: &Change| a.direction.cmp(&b.direction).then(b.percent.0.total_cmp(&a.percent.0));
+        let lapses = steps.iter().flat_map(|step| step.lapses.clone()).collect();
+        Step { changes: changes.sorted_by(largest_first).collect(), lapses, ..steps[0] }
+    });
+    merged.collect()
+}
+
+fn steps_of<'a>(series: &[Series], runs: &[&'a Evidence], rules: Rules, level: f64) -> Vec<Step<'a>> {
     let places = FEWEST_RUNS..(runs.len() + 1).saturating_sub(FEWEST_RUNS);
     let trials = iproduct!(places.clone(), REACHES).collect_vec();
-    let level = LEVEL / trials.len() as f64;
-    let found = trials
-        .par_iter()
-        .flat_map_iter(|&(place, reach)| iter::repeat(place).zip(changes(around(runs, place, reach), rules, level)));
+    let level = level / trials.len() as f64;
+    let found = trials.par_iter().flat_map_iter(|&(place, reach)| {
+        iter::repeat(place).zip(changes(series, around(runs, place, reach), rules, level))
+    });
     let mut by_place = surest(found.collect()).into_iter().into_group_map();
     let steps = places.map(|place| {
-        let mut changes = by_place.remove(&place).unwrap_or_default();
-        changes.sort_by(|a, b| a.direction.cmp(&b.direction).then(b.percent.0.total_cmp(&a.percent.0)));
-        Step { before: runs[place - 1], run: runs[place], changes, lapses: lapses(around(runs, place, FEWEST_RUNS)) }
+        let mut lapses = lapses(around(runs, place, FEWEST_RUNS));
+        lapses.retain(|lapse| series.contains(&lapse.span.series));
+        Step { before: runs[place - 1], run: runs[place], changes: by_place.remove(&place).unwrap_or_default(), lapses }
     });
     steps.filter(|step| !step.changes.is_empty() || !step.lapses.is_empty()).collect()
 }
@@ -118,12 +138,14 @@ fn around<'r, 'a>(runs: &'r [&'a Evidence], place: usize, reach: usize) -> [&'r 
     [&runs[place.saturating_sub(reach)..place], &runs[place..runs.len().min(place + reach)]]
 }
 
-fn changes(sides: [&[&Evidence]; 2], rules: Rules, level: f64) -> Vec<Change> {
+fn changes(series: &[Series], sides: [&[&Evidence]; 2], rules: Rules, level: f64) -> Vec<Change> {
     // A change can begin only at a run that measured the case.
-    let cases = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case).collect();
-    let curves = Curve::all(sides, &cases, Unit::Run);
-    let scan = Scan::new(&curves, Unit::Run, &rules, level);
-    [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction)).collect()
+    let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
+    let cases = measured.filter(|case| case.series == Series::CONTROL || series.contains(&case.series)).collect();
+    let curves = Curve::all(sides, &cases, &[Unit::Run]);
+    let scan = Scan::new(&curves, &rules, level);
+    let changes = [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction));
+    changes.filter(|change| series.contains(&change.span.series)).collect()
 }
 
 /// A step shows from the runs beside it too, more faintly.

@@ -14,7 +14,7 @@ use std::{collections::BTreeSet, str::FromStr};
 use anyhow::{Context, Error, Result};
 use curve::Curve;
 pub use curve::{FEWEST_RUNS, Unit};
-pub use evidence::{Evidence, FEWEST_ROUNDS, Obstacle, same_history, speed};
+pub use evidence::{Evidence, Obstacle, same_history, speed};
 use itertools::{Itertools, iproduct};
 pub use scan::{Change, Direction, Sensitivity, WINDOW};
 use scan::{LEVEL, Scan};
@@ -22,6 +22,7 @@ use serde::Serialize;
 use standing::Standings;
 pub use standing::{Lapse, Standing};
 
+pub use crate::analysis::summary::FEWEST_ROUNDS;
 use crate::{case::Series, units::Bytes};
 
 /// By how much one time exceeds another.
@@ -88,6 +89,7 @@ pub struct Comparison<'a> {
     pub old: &'a [&'a Evidence],
     pub new: &'a [&'a Evidence],
     pub rules: Rules,
+    /// The weakest that any series was judged by.
     pub unit: Unit,
     pub obstacle: Option<Obstacle>,
     /// How many cases' speed was judged.
@@ -98,6 +100,7 @@ pub struct Comparison<'a> {
     pub host: Vec<Change>,
     pub broken: Vec<Lapse>,
     pub mended: Vec<Lapse>,
+    /// Those that fail on the new side come first.
     pub uncompared: Vec<Lapse>,
     /// Least sensitive first.
     pub sensitivity: Vec<Sensitivity>,
@@ -105,14 +108,16 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn of(old: &'a [&'a Evidence], new: &'a [&'a Evidence], rules: Rules) -> Self {
-        let unit = match (old, new) {
-            ([old], [new]) if old.is_partner_of(new) => Unit::Pair,
-            _ if old.len().min(new.len()) >= FEWEST_RUNS => Unit::Run,
-            _ => Unit::Round,
+        let units: &[Unit] = match (old, new) {
+            ([old], [new]) if old.is_partner_of(new) => &[Unit::Pair],
+            // Not every run need have every series.
+            _ if old.len().min(new.len()) >= FEWEST_RUNS => &[Unit::Run, Unit::Round],
+            _ => &[Unit::Round],
         };
         let standings = Standings::of([old, new]);
         let common = standings.ok_on_both_sides();
-        let mut curves = Curve::all([old, new], &common, unit);
+        let mut curves = Curve::all([old, new], &common, units);
+        let unit = curves.iter().map(|curve| curve.unit).min().unwrap_or(units[0]);
         let on_trial = |series: Series| series != Series::CONTROL || rules.whole_system;
         let obstacle = iproduct!(old, new)
             .find_map(|(old, new)| Obstacle::between(&old.environment, &new.environment, rules.same_device))
@@ -124,14 +129,15 @@ impl<'a> Comparison<'a> {
         let judged: BTreeSet<_> =
             curves.iter().flat_map(|curve| curve.sizes.iter().map(|&size| curve.series.at(size))).collect();
 
-        let scan = Scan::new(&curves, unit, &rules, LEVEL);
+        let scan = Scan::new(&curves, &rules, LEVEL);
         let [(slower, slower_host), (faster, faster_host)] = [Direction::Slower, Direction::Faster].map(|direction| {
             scan.changes(direction).into_iter().partition::<Vec<_>, _>(|change| on_trial(change.span.series))
         });
         // An obstacle is reason enough for the cases that are fine on both sides.
         let lapses = standings.lapses(if obstacle.is_some() { &common } else { &judged });
         let (broken, others): (Vec<_>, Vec<_>) = lapses.into_iter().partition(Lapse::broke);
-        let (mended, uncompared) = others.into_iter().partition(Lapse::was_mended);
+        let (mended, mut uncompared): (_, Vec<_>) = others.into_iter().partition(Lapse::was_mended);
+        uncompared.sort_by_key(|lapse| !lapse.new.is_finding());
         Self {
             old,
             new,
@@ -152,7 +158,7 @@ impl<'a> Comparison<'a> {
     pub fn verdict(&self) -> Verdict {
         if !self.slower.is_empty() || !self.broken.is_empty() {
             Verdict::Regression
-        } else if self.obstacle.is_some() || !self.too_noisy().is_empty() || self.lacks_cases() {
+        } else if self.obstacle.is_some() || !self.too_noisy().is_empty() || self.lacks_cases() || self.lost_most() {
             Verdict::NoVerdict
         } else {
             Verdict::NoRegression
@@ -163,6 +169,13 @@ impl<'a> Comparison<'a> {
     pub fn too_noisy(&self) -> Vec<&Sensitivity> {
         let hides = |series: &&Sensitivity| self.rules.must_detect.is_some_and(|limit| series.percent > limit);
         self.sensitivity.iter().filter(hides).collect_vec()
+    }
+
+    /// Whether most of what worked before, and was measured again, could not be judged.
+    pub fn lost_most(&self) -> bool {
+        let lost =
+            self.uncompared.iter().filter(|lapse| lapse.old == Standing::Ok && lapse.new != Standing::NotMeasured);
+        self.obstacle.is_none() && lost.map(|lapse| lapse.cases).sum::<usize>() > self.judged
     }
 
     /// Whether a slowdown that must be detected could hide in cases that were not compared.

@@ -77,18 +77,16 @@ struct Test {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(curves: &'a [Curve], unit: Unit, rules: &Rules, level: f64) -> Self {
+    pub fn new(curves: &'a [Curve], rules: &Rules, level: f64) -> Self {
         let tests = curves.iter().enumerate().flat_map(|(index, curve)| {
             tested_ranges(curve.sizes.len())
                 .filter_map(move |sizes| Some(Test { curve: index, shift: curve.shift(sizes.clone())?, sizes }))
         });
-        let drifts = unit != Unit::Pair && !rules.whole_system;
-        let control = curves.iter().find(|curve| drifts && curve.series == Series::CONTROL);
+        let drifts = |curve: &&Curve| curve.unit != Unit::Pair && !rules.whole_system;
+        let control = curves.iter().filter(drifts).find(|curve| curve.series == Series::CONTROL);
         let drift = control.iter().flat_map(|curve| curve.sizes.iter().copied().zip(means(curve))).collect();
         let mut scan = Self { curves, tests: tests.collect(), drift, margin: rules.margin.logarithm(), level };
-        if unit == Unit::Run {
-            scan.borrow_spread();
-        }
+        scan.borrow_spread();
         scan
     }
 
@@ -96,7 +94,8 @@ impl<'a> Scan<'a> {
     /// blind. So no test may claim less spread than is typical of the series at those sizes, and is trusted more.
     fn borrow_spread(&mut self) {
         let sizes = |test: &&mut Test| &self.curves[test.curve].sizes[test.sizes.clone()];
-        for alike in self.tests.iter_mut().into_group_map_by(sizes).into_values() {
+        let of_runs = self.tests.iter_mut().filter(|test| self.curves[test.curve].unit == Unit::Run);
+        for alike in of_runs.into_group_map_by(sizes).into_values() {
             let typical = Data::new(alike.iter().map(|test| test.shift.variance).collect_vec()).median();
             let freedom = BORROWED_FREEDOM.min(alike.len() - 1);
             for Test { shift, .. } in alike {

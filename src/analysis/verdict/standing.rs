@@ -6,7 +6,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Evidence, Span};
-use crate::case::{Case, Problem, ProblemKind};
+use crate::{
+    analysis::summary::voiding,
+    case::{Case, Problem, ProblemKind},
+};
 
 /// How a case fared on one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
@@ -21,13 +24,12 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// As within a run: a finding in any run voids the case, and a limit in some runs only costs those.
     pub fn of<'a>(runs: &[&'a Evidence], case: Case) -> (Self, Option<&'a Problem>) {
         let outcomes = || runs.iter().filter_map(|run| run.summary.get(&case));
         let timed = outcomes().any(Result::is_ok);
-        match outcomes().filter_map(|outcome| outcome.as_ref().err()).min_by_key(|problem| problem.kind) {
-            Some(problem) if problem.kind.is_finding() || !timed => (Self::Problem(problem.kind), Some(problem)),
-            _ => (if timed { Self::Ok } else { Self::NotMeasured }, None),
+        match voiding(outcomes().filter_map(|outcome| outcome.as_ref().err()), timed) {
+            Some(problem) => (Self::Problem(problem.kind), Some(problem)),
+            None => (if timed { Self::Ok } else { Self::NotMeasured }, None),
         }
     }
 
@@ -49,8 +51,14 @@ pub struct Lapse {
 }
 
 impl Lapse {
+    /// Wrong data is worse than any other way not to work.
     pub fn broke(&self) -> bool {
-        self.old == Standing::Ok && self.new.is_finding()
+        let wrong = Standing::Problem(ProblemKind::WrongData);
+        match self.old {
+            Standing::Ok => self.new.is_finding(),
+            Standing::Problem(_) => self.old != wrong && self.new == wrong,
+            Standing::NotMeasured => false,
+        }
     }
 
     pub fn was_mended(&self) -> bool {

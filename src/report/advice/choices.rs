@@ -77,6 +77,12 @@ impl Answer {
 }
 
 impl Row {
+    /// `map/none at 8-32 MiB (1.38-2.0x, 1.0 cores)`
+    pub(super) fn brief(&self) -> String {
+        let gain = self.speedup.as_ref().map_or(String::new(), |speedup| format!(" ({speedup}, {} cores)", self.cores));
+        format!("{} at {}{gain}", self.way, self.sizes)
+    }
+
     fn new(contest: &Contest, choice: &Choice, estimate: Option<&Estimate>) -> Self {
         let Series { job, method, flag, variant } = choice.series;
         let compared = choice.series != contest.baseline() && !choice.speedups.is_empty();
@@ -105,6 +111,16 @@ impl Row {
             },
         }
     }
+}
+
+/// A new buffer around the caller's array can save the copy that every reused one needs.
+pub(super) fn wins_of_new_buffers(contests: &[Contest], size: Option<Bytes>) -> Option<String> {
+    let uploads = |variant| contests.iter().find(|contest| (contest.job, contest.variant) == (Job::Upload, variant));
+    let open = uploads(Variant::EndToEnd)?.opened_to(uploads(Variant::Fresh)?);
+    let wins = Answer::new(&open, size).rows.into_iter().filter(|row| row.record.variant == Variant::Fresh);
+    let wins = wins.map(|row| row.brief()).join("; ");
+    (!wins.is_empty())
+        .then(|| format!("To upload your own array, a new buffer for each frame is faster still with {wins}."))
 }
 
 /// `map/*` stands for `map` with each flag that was measured.

@@ -76,6 +76,9 @@ impl Advice {
         let answers = chosen.iter().map(|contest| Answer::new(contest, question.size)).collect_vec();
 
         let mut notes = answers.iter().flat_map(|answer| answer.note.clone()).unique().collect_vec();
+        if question.covers(Job::Upload, Variant::EndToEnd) {
+            notes.extend(choices::wins_of_new_buffers(&of_jobs, question.size));
+        }
         if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.is_lifelike()) {
             notes.push(NOT_LIFELIKE.into());
         }

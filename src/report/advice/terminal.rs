@@ -13,13 +13,8 @@ const DUELS: &str = "Map or copy? Each with its best flag, clEnqueueMapBuffer is
 
 impl Advice {
     pub fn brief(&self) -> String {
-        let pick = |row: &Row| {
-            let gain =
-                row.speedup.as_ref().map_or(String::new(), |speedup| format!(" ({speedup}, {} cores)", row.cores));
-            format!("{} at {}{gain}", row.way, row.sizes)
-        };
         let picks =
-            self.answers.iter().map(|answer| [answer.situation.clone(), answer.rows.iter().map(pick).join("; ")]);
+            self.answers.iter().map(|answer| [answer.situation.clone(), answer.rows.iter().map(Row::brief).join("; ")]);
         let verdicts = self.zero_copy.iter().map(|map| map.verdict).unique().map(|verdict| {
             let flags = self.zero_copy.iter().filter(|map| map.verdict == verdict).map(|map| map.flag).join(", ");
             format!("With flag {flags}: {verdict}")

@@ -71,15 +71,18 @@ pub fn conclusion(comparison: &Comparison) -> String {
     let cases = |lapses: &[Lapse]| count(lapses.iter().map(|lapse| lapse.cases).sum(), "case");
     let (slower, faster) = (series(&comparison.slower), series(&comparison.faster));
     let of_machine = machine_differences(comparison);
+    let failing = comparison.uncompared.iter().filter(|lapse| lapse.new.is_finding()).cloned().collect_vec();
     let sentences = [
         (!comparison.broken.is_empty()).then(|| format!("{} broke.", cases(&comparison.broken))),
         (slower > 0).then(|| format!("{slower} of {} series got slower.", comparison.sensitivity.len().max(slower))),
         (faster > 0).then(|| format!("{faster} series got faster.")),
         comparison.obstacle.as_ref().map(|obstacle| format!("Speed was not judged: {obstacle}.")),
         shortfall(comparison),
-        sensitivity(comparison).filter(|_| slower == 0),
+        comparison.lost_most().then(|| format!("Only {} could be judged.", count(comparison.judged, "case"))),
+        sensitivity(comparison).filter(|_| slower == 0 && !comparison.lost_most()),
         (!comparison.uncompared.is_empty())
             .then(|| format!("{} could not be compared.", cases(&comparison.uncompared))),
+        (!failing.is_empty()).then(|| format!("Among them, the new side has a fault in {}.", cases(&failing))),
         (!comparison.host.is_empty() && comparison.unit != Unit::Pair).then(|| {
             "Host memory itself changed, and as much of a change was put down to the machine; --whole-system counts it."
                 .into()

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
-    analysis::advice::ENOUGH_ROUNDS,
+    analysis::summary::FEWEST_ROUNDS,
     report::words::count,
     setup::DeviceKind,
     store::{Environment, Run},
@@ -33,10 +33,9 @@ impl About {
         let rounds = run.rows.iter().map(|row| row.round).unique().count();
         let (mut caveats, mut tags) = (Vec::new(), Vec::new());
         if !environment.finished {
-            let (done, planned) = (run.rows.len(), environment.cases.len() * environment.rounds as usize);
-            let name = shell_words::quote(&run.name);
+            let (done, planned) = (run.rows.len(), environment.planned_rows());
             caveats.push(format!(
-                "This run is incomplete: it has {done} of {planned} rows. To finish it: clbandwidth run --resume {name}"
+                "This run is incomplete: it has {done} of {planned} rows. `clbandwidth run --resume FOLDER` finishes it."
             ));
             tags.push("incomplete run");
         }
@@ -44,7 +43,11 @@ impl About {
             caveats.push("This is a CPU device, not a GPU: its figures and advice say nothing about any GPU.".into());
             tags.push("CPU device");
         }
-        if (1..ENOUGH_ROUNDS).contains(&rounds) {
+        if !environment.settings.is_empty() {
+            caveats
+                .push(format!("This is one side of an `ab` pair, measured with {}.", environment.settings.join(" ")));
+        }
+        if (1..FEWEST_ROUNDS).contains(&rounds) {
             caveats.push(format!("With only {}, small differences cannot be told from noise.", count(rounds, "round")));
         }
         caveats.extend(environment.warnings.iter().map(|warning| format!("Warning: {warning}")));
