@@ -22,6 +22,8 @@ use crate::{
 
 /// With this much kept from earlier cases, a driver that runs out of memory may not be to blame.
 const HOARD: Bytes = Bytes::mib(256);
+/// Keeping more for the next case would save some page faults, at many times the memory that any case needs.
+const MOST_KEPT: Bytes = Bytes::gib(2);
 
 pub struct Rig {
     stock: Stock,
@@ -29,7 +31,7 @@ pub struct Rig {
     alone: Station,
     /// A second device changes how a driver treats buffers, so only `cross-device` sees it.
     with_peer: OnceCell<Reply<Station>>,
-    last_size: Bytes,
+    last: Option<Case>,
 }
 
 impl Rig {
@@ -37,11 +39,13 @@ impl Rig {
         // The compiler takes its memory before the budget is set.
         let alone = Station::new(&[device.id()], described.kind)?;
         let stock = Stock::new(described, settings)?;
-        Ok(Self { stock, device, alone, with_peer: OnceCell::new(), last_size: Bytes(0) })
+        Ok(Self { stock, device, alone, with_peer: OnceCell::new(), last: None })
     }
 
     pub fn time(&mut self, case: Case, effort: Effort) -> Reply<Samples> {
-        if std::mem::replace(&mut self.last_size, case.size) != case.size {
+        let moves_on =
+            |last: Case| last.size != case.size || (last != case && self.stock.host_memory.used() > MOST_KEPT);
+        if self.last.replace(case).is_some_and(moves_on) {
             self.stock.this_size.clear();
         }
         let hoards = self.stock.host_memory.used() >= HOARD;

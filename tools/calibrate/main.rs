@@ -1,6 +1,8 @@
-//! How often verdicts are wrong, on recorded runs in which nothing changed (docs/calibration.md).
+//! How often verdicts are wrong, on recorded runs in which nothing changed (docs/verdicts.md).
 //!
 //! False alarms come from the recordings as they are. Power comes from multiplying some of their times.
+
+mod advice;
 
 use std::path::{Path, PathBuf};
 
@@ -62,6 +64,7 @@ fn main() -> Result<()> {
             groups.map(|pair| [pair[0].1.to_vec(), pair[1].1.to_vec()]).collect(),
         ));
         remarks.extend([describe(&runs), everything_slower(&designs[0].1), history(&runs)]);
+        remarks.extend(advice::describe(&runs));
     }
     if let Some(folder) = &options.ab {
         let pairs = ab_pairs(folder)?;
