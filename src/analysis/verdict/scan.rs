@@ -19,6 +19,8 @@ pub const LEVEL: f64 = 0.01;
 pub const WINDOW: usize = 4;
 /// A slowdown "would have shown" if it is missed no more often than this.
 const MISSED: f64 = 0.2;
+/// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
+const DRIFT_OF_TRANSFERS: f64 = 1.5;
 /// What the other series' spread between runs is worth, in degrees of freedom.
 const BORROWED_FREEDOM: usize = 8;
 
@@ -105,9 +107,9 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// What a shift must exceed: the user's margin, and as much again as host memory moved the same way.
+    /// What a shift must exceed: the user's margin, and what the machine explains if host memory moved the same way.
     fn bar(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        let drift = curve.sizes[sizes].iter().filter_map(|size| self.drift.get(size)).mean();
+        let drift = curve.sizes[sizes].iter().filter_map(|size| self.drift.get(size)).mean() * DRIFT_OF_TRANSFERS;
         // `max` passes over the NaN of no control.
         self.margin + if curve.series == Series::CONTROL { 0.0 } else { direction.along(drift).max(0.0) }
     }

@@ -84,7 +84,7 @@ pub fn conclusion(comparison: &Comparison) -> String {
             .then(|| format!("{} could not be compared.", cases(&comparison.uncompared))),
         (!failing.is_empty()).then(|| format!("Among them, the new side has a fault in {}.", cases(&failing))),
         (!comparison.host.is_empty() && comparison.unit != Unit::Pair).then(|| {
-            "Host memory itself changed, and as much of a change was put down to the machine; --whole-system counts it."
+            "Host memory itself changed, so some change in transfers was put down to the machine; --whole-system counts it."
                 .into()
         }),
         (slower + faster > 0 && !warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
