@@ -17,7 +17,7 @@ use crate::{
 /// Rounds differ far more than the transfers within one, so time is better spent on rounds than on repeats.
 const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1e-3), check: true };
 /// Each side of a pair has four of these.
-const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: false };
+const TURN: Effort = Effort { transfers: 4, fill: Seconds(1e-3), check: false };
 /// ABBAABBA: a steady drift, and going first, cost both sides the same.
 const TURNS: [usize; 8] = [0, 1, 1, 0, 0, 1, 1, 0];
 

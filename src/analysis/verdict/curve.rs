@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Evidence, FEWEST_ROUNDS, shift::Shift};
+use super::{Evidence, FEWEST_ROUNDS, Rules, shift::Shift};
 use crate::{
     case::{Case, Series},
     units::Bytes,
@@ -13,6 +13,8 @@ use crate::{
 
 /// With this many runs on each side, their spread can be judged.
 pub const FEWEST_RUNS: usize = 3;
+/// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
+pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
 
 /// What counts as one piece of evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,21 +54,29 @@ pub struct Curve {
     pub sizes: Vec<Bytes>,
     /// Old and new, for each size.
     columns: Vec<[Column; 2]>,
+    /// The same less the machine's drift, where runs are the unit and drift is allowed for.
+    steadied: Vec<[Column; 2]>,
     pub unit: Unit,
 }
 
 impl Curve {
     /// The curves of those `cases` that have enough evidence, each in the first of the `units` that covers most of it.
-    pub fn all(sides: [&[&Evidence]; 2], cases: &BTreeSet<Case>, units: &[Unit]) -> Vec<Self> {
+    pub fn all(sides: [&[&Evidence]; 2], cases: &BTreeSet<Case>, units: &[Unit], rules: &Rules) -> Vec<Self> {
         let last_round = |run: &&Evidence| {
             run.summary.values().flatten().filter_map(|figure| figure.rounds.keys().last().copied()).max().unwrap_or(0)
         };
         let last_rounds = sides.map(|runs| runs.iter().map(last_round).collect_vec());
         let in_unit = |cases: &[Case], unit: Unit| {
-            let mut curve = Self { series: cases[0].series, sizes: Vec::new(), columns: Vec::new(), unit };
+            let series = cases[0].series;
+            let mut curve = Self { series, sizes: Vec::new(), columns: Vec::new(), steadied: Vec::new(), unit };
+            let columns_of = |case| [0, 1].map(|side| unit.logarithms(sides[side], &last_rounds[side], case));
             for &case in cases {
-                let columns = [0, 1].map(|side| unit.logarithms(sides[side], &last_rounds[side], case));
+                let columns = columns_of(case);
                 if shift(std::slice::from_ref(&columns), unit).is_some() {
+                    if unit == Unit::Run && series != Series::CONTROL && !rules.whole_system {
+                        let control = columns_of(Series::CONTROL.at(case.size));
+                        curve.steadied.push([0, 1].map(|side| less_drift(&columns[side], &control[side])));
+                    }
                     curve.sizes.push(case.size);
                     curve.columns.push(columns);
                 }
@@ -82,8 +92,17 @@ impl Curve {
 
     /// The shift of the mean over these of its sizes.
     pub fn shift(&self, sizes: Range<usize>) -> Option<Shift> {
-        shift(&self.columns[sizes], self.unit)
+        let whole = shift(&self.columns[sizes.clone()], self.unit)?;
+        // Drift has an allowance of its own, and must not count as noise as well.
+        Some(match self.steadied.get(sizes).and_then(|columns| shift(columns, self.unit)) {
+            Some(steadied) if steadied.variance < whole.variance => Shift { mean: whole.mean, ..steadied },
+            _ => whole,
+        })
     }
+}
+
+fn less_drift(column: &Column, control: &Column) -> Column {
+    column.iter().zip(control).map(|(&time, &control)| Some(time? - DRIFT_OF_TRANSFERS * control?)).collect()
 }
 
 fn shift(columns: &[[Column; 2]], unit: Unit) -> Option<Shift> {

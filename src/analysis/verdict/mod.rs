@@ -116,7 +116,7 @@ impl<'a> Comparison<'a> {
         };
         let standings = Standings::of([old, new]);
         let common = standings.ok_on_both_sides();
-        let mut curves = Curve::all([old, new], &common, units);
+        let mut curves = Curve::all([old, new], &common, units, &rules);
         let unit = curves.iter().map(|curve| curve.unit).min().unwrap_or(units[0]);
         let on_trial = |series: Series| series != Series::CONTROL || rules.whole_system;
         let obstacle = iproduct!(old, new)

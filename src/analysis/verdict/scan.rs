@@ -4,12 +4,12 @@ use std::{collections::HashMap, ops::Range};
 
 use itertools::{Itertools, iproduct};
 use serde::Serialize;
-use statrs::statistics::{Data, Median, Statistics};
+use statrs::statistics::Statistics;
 
 use super::{
     Percent, Rules, Span,
-    curve::{Curve, Unit},
-    shift::{Shift, holm},
+    curve::{Curve, DRIFT_OF_TRANSFERS, Unit},
+    shift::{Shift, holm, moderate},
 };
 use crate::{case::Series, units::Bytes};
 
@@ -19,10 +19,6 @@ pub const LEVEL: f64 = 0.01;
 pub const WINDOW: usize = 4;
 /// A slowdown "would have shown" if it is missed no more often than this.
 const MISSED: f64 = 0.2;
-/// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
-const DRIFT_OF_TRANSFERS: f64 = 1.5;
-/// What the other series' spread between runs is worth, in degrees of freedom.
-const BORROWED_FREEDOM: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -92,18 +88,13 @@ impl<'a> Scan<'a> {
         scan
     }
 
-    /// A few runs say little about their own spread: by chance it may look tiny, and a test that allows for that is
-    /// blind. So no test may claim less spread than is typical of the series at those sizes, and is trusted more.
+    /// Runs and pairs are too few to say much about their own spread, so each test leans on those of the other series
+    /// at the same sizes. Unpaired rounds have twice the freedom, and their tests are bold enough already.
     fn borrow_spread(&mut self) {
         let sizes = |test: &&mut Test| &self.curves[test.curve].sizes[test.sizes.clone()];
-        let of_runs = self.tests.iter_mut().filter(|test| self.curves[test.curve].unit == Unit::Run);
-        for alike in of_runs.into_group_map_by(sizes).into_values() {
-            let typical = Data::new(alike.iter().map(|test| test.shift.variance).collect_vec()).median();
-            let freedom = BORROWED_FREEDOM.min(alike.len() - 1);
-            for Test { shift, .. } in alike {
-                shift.variance = shift.variance.max(typical);
-                shift.degrees_of_freedom += freedom as f64;
-            }
+        let few = self.tests.iter_mut().filter(|test| self.curves[test.curve].unit != Unit::Round);
+        for alike in few.into_group_map_by(sizes).into_values() {
+            moderate(alike.into_iter().map(|test| &mut test.shift).collect());
         }
     }
 

@@ -2,11 +2,14 @@
 
 use statrs::{
     distribution::{ContinuousCDF, StudentsT},
+    function::gamma::digamma,
     statistics::Statistics,
 };
 
 /// Rounds that agree exactly, as those of a coarse timer may, are still not infinitely sure.
 const LEAST_VARIANCE: f64 = 1e-8;
+/// The most that other series' spreads are worth. They met the same machine, so they are not wholly new evidence.
+const MOST_BORROWED_FREEDOM: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shift {
@@ -45,6 +48,26 @@ impl Shift {
 
     fn distribution(self) -> StudentsT {
         StudentsT::new(0.0, 1.0, self.degrees_of_freedom).expect("each side has several values")
+    }
+}
+
+/// Smyth's moderated t: each variance is drawn towards the typical one, and trusted more, as far as they are all alike.
+/// Here none is drawn down, since a noisy series may be truly so.
+pub fn moderate(shifts: Vec<&mut Shift>) {
+    let others = shifts.len() as f64 - 1.0;
+    if others < 1.0 {
+        return;
+    }
+    // The mean and, closely, the variance of the logarithm of a variance that has this much freedom.
+    let bias = |freedom: f64| digamma(freedom / 2.0) - (freedom / 2.0).ln();
+    let scatter = |freedom: f64| 2.0 / (freedom - 1.0);
+    let logs = || shifts.iter().map(|shift| shift.variance.ln() - bias(shift.degrees_of_freedom));
+    let unexplained = logs().variance() - shifts.iter().map(|shift| scatter(shift.degrees_of_freedom)).mean();
+    let borrowed = (1.0 + 2.0 / unexplained.max(0.0)).min(MOST_BORROWED_FREEDOM).min(others);
+    let typical = (logs().mean() + bias(borrowed)).exp();
+    for Shift { variance, degrees_of_freedom: own, .. } in shifts {
+        *variance = variance.max((*own * *variance + borrowed * typical) / (*own + borrowed));
+        *own += borrowed;
     }
 }
 
