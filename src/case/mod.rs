@@ -21,4 +21,4 @@ pub use suite::Suite;
 pub use variant::{Array, Options, QueueMode};
 
 /// Goes up whenever what a case does changes, so that our own change is never blamed on a driver.
-pub const METHOD_REVISION: u32 = 1;
+pub const METHOD_REVISION: u32 = 2;

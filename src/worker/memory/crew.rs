@@ -14,6 +14,8 @@ use crate::{
 
 /// Waking a thread takes about as long as copying this much.
 const WORTH_A_THREAD: usize = 1 << 20;
+/// A bare copy has no transfer to hide the waking behind, and with fewer threads' worth than this it can lose.
+const WORTH_SHARING_A_COPY: usize = 4 * WORTH_A_THREAD;
 
 /// Fits the tuned methods to this machine's cores and last-level cache.
 pub fn tuning() -> Tuning {
@@ -91,7 +93,7 @@ impl Crew {
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
         let (copy, chunk) = (self.copier(from.len()), WORTH_A_THREAD / 4);
         match self.threads_for(from.len()) {
-            1 => copy(from, to),
+            threads if threads == 1 || from.len() < WORTH_SHARING_A_COPY => copy(from, to),
             threads => {
                 let pieces = from.chunks(chunk).zip(to.chunks_mut(chunk));
                 let _infallible = self.share(0..threads, pieces, |_, pieces| {
