@@ -16,10 +16,10 @@ use crate::{
 
 /// Rounds differ far more than the transfers within one, so time is better spent on rounds than on repeats.
 const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1e-3), check: true };
-/// Each side of a pair has four of these.
-const TURN: Effort = Effort { transfers: 4, fill: Seconds(1e-3), check: false };
-/// ABBAABBA: a steady drift, and going first, cost both sides the same.
-const TURNS: [usize; 8] = [0, 1, 1, 0, 0, 1, 1, 0];
+/// Each side of a pair has eight of these. More turns steady a pair, and longer ones do not.
+const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: false };
+/// ABBAABBA, twice: a steady drift, and going first, cost both sides the same.
+const TURNS: [usize; 16] = [0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0];
 
 /// A device, and the run that its figures go to.
 pub struct Side {
