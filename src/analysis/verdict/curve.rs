@@ -17,7 +17,7 @@ pub const FEWEST_RUNS: usize = 3;
 pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
 
 /// What counts as one piece of evidence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unit {
     Round,

@@ -88,12 +88,14 @@ impl<'a> Scan<'a> {
         scan
     }
 
-    /// Runs and pairs are too few to say much about their own spread, so each test leans on those of the other series
-    /// at the same sizes. Unpaired rounds have twice the freedom, and their tests are bold enough already.
+    /// A few rounds or runs say little about their own spread, so each test leans on those of the other series at the
+    /// same sizes.
     fn borrow_spread(&mut self) {
-        let sizes = |test: &&mut Test| &self.curves[test.curve].sizes[test.sizes.clone()];
-        let few = self.tests.iter_mut().filter(|test| self.curves[test.curve].unit != Unit::Round);
-        for alike in few.into_group_map_by(sizes).into_values() {
+        let kind = |test: &&mut Test| {
+            let curve = &self.curves[test.curve];
+            (curve.unit, &curve.sizes[test.sizes.clone()])
+        };
+        for alike in self.tests.iter_mut().into_group_map_by(kind).into_values() {
             moderate(alike.into_iter().map(|test| &mut test.shift).collect());
         }
     }
