@@ -30,7 +30,9 @@ impl Run {
     /// `path` is the run's folder, or the file with its rounds.
     pub fn open(path: &Path) -> Result<Self> {
         let (folder, rounds) = match path.parent() {
-            Some(parent) if path.is_file() => (if parent == "" { Path::new(".") } else { parent }, path.to_owned()),
+            Some(parent) if path.is_file() => {
+                (if parent == Path::new("") { Path::new(".") } else { parent }, path.to_owned())
+            }
             _ => (path, path.join(rounds::FILE)),
         };
         let mut environment = Environment::read(folder)?;

@@ -23,7 +23,7 @@ use crate::{
 /// With this much kept from earlier cases, a driver that runs out of memory may not be to blame.
 const HOARD: Bytes = Bytes::mib(256);
 /// Keeping more for the next case would save some page faults, at many times the memory that any case needs.
-const MOST_KEPT: Bytes = Bytes::gib(2);
+const MOST_KEPT: Bytes = Bytes::gib(3);
 
 pub struct Rig {
     stock: Stock,
@@ -43,10 +43,10 @@ impl Rig {
     }
 
     pub fn time(&mut self, case: Case, effort: Effort) -> Reply<Samples> {
-        let moves_on =
-            |last: Case| last.size != case.size || (last != case && self.stock.host_memory.used() > MOST_KEPT);
-        if self.last.replace(case).is_some_and(moves_on) {
-            self.stock.this_size.clear();
+        match self.last.replace(case) {
+            Some(last) if last.size != case.size => self.stock.this_size.clear(),
+            Some(last) if last != case => self.stock.this_size.trim(|| self.stock.host_memory.used() > MOST_KEPT),
+            _ => {}
         }
         let hoards = self.stock.host_memory.used() >= HOARD;
         match self.attempt(case, effort) {

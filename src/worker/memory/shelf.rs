@@ -19,7 +19,7 @@ impl Shelf {
     pub fn lend<T: Any>(&self, key: Key, make: impl FnOnce() -> Reply<T>) -> Reply<Loan<'_, T>> {
         let mut items = self.0.borrow_mut();
         let found = items.iter().position(|(its_key, item)| *its_key == key && item.is::<T>());
-        let idle = found.and_then(|index| items.swap_remove(index).1.downcast().ok());
+        let idle = found.and_then(|index| items.remove(index).1.downcast().ok());
         drop(items);
         let item = idle.map_or_else(|| make().map(Box::new), Ok)?;
         Ok(Loan { item: Some(item), home: Some((self, key)) })
@@ -27,6 +27,14 @@ impl Shelf {
 
     pub fn clear(&self) {
         self.0.take();
+    }
+
+    /// Drops what has lain idle longest, for as long as there is `too_much`.
+    pub fn trim(&self, too_much: impl Fn() -> bool) {
+        let mut items = self.0.borrow_mut();
+        while !items.is_empty() && too_much() {
+            items.remove(0);
+        }
     }
 }
 

@@ -143,8 +143,10 @@ unsafe fn launch(kernel: &Kernel, arguments: &[(cl_uint, Argument<Bound>)], rang
         check(match argument {
             Argument::Value(size, bytes) => pocl!(clSetKernelArg(real, *index, *size, or_null(bytes).cast())),
             Argument::Memory(bound, offset) => {
-                let memory = lent.push_mut(Lent::new(bound, *offset)?);
-                pocl!(clSetKernelArg(real, *index, size_of::<Handle>(), (&raw const memory.real).cast()))
+                let memory = Lent::new(bound, *offset)?;
+                let handle = memory.real;
+                lent.push(memory);
+                pocl!(clSetKernelArg(real, *index, size_of::<Handle>(), (&raw const handle).cast()))
             }
         })?;
     }

@@ -121,7 +121,9 @@ pub unsafe extern "C" fn clGetDeviceInfo(
             CL_DEVICE_MEM_BASE_ADDR_ALIGN => value(8 * ALIGNMENT as cl_uint),
             CL_DEVICE_HOST_UNIFIED_MEMORY => value(cl_bool::from(identity.is_mali() || !strict())),
             CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => value(super::queue::PROPERTIES),
-            CL_DEVICE_GLOBAL_MEM_SIZE | CL_DEVICE_MAX_MEM_ALLOC_SIZE if let Some(bytes) = memory() => value(bytes),
+            CL_DEVICE_GLOBAL_MEM_SIZE | CL_DEVICE_MAX_MEM_ALLOC_SIZE if memory().is_some() => {
+                value(memory().ok_or(CL_INVALID_VALUE)?)
+            }
             CL_DEVICE_SVM_CAPABILITIES => value(identity.svm.ok_or(CL_INVALID_VALUE)?),
             CL_DEVICE_EXTENSIONS_WITH_VERSION if identity.is_opencl_2() => extension_versions(),
             CL_DEVICE_EXTENSIONS_WITH_VERSION => return Err(CL_INVALID_VALUE),
