@@ -143,7 +143,7 @@ fn charts(history: &History, number: usize) -> Vec<Chart> {
     let all = history.cases().map(|case| case.series).dedup().collect_vec();
     let overview = overview::panels(&all, |series| points(history, |case| case.series == series));
     let changes = history.steps.iter().flat_map(|step| &step.changes);
-    let largest = changes.sorted_by(|a, b| a.direction.cmp(&b.direction).then(b.percent.0.total_cmp(&a.percent.0)));
+    let largest = changes.sorted_by(|a, b| a.worst_first(b));
     let changed = largest.map(|change| change.span).unique_by(|span| span.series).take(MOST_PANELS);
     let charts = [
         chart("changes", "The largest lasting changes", changed.map(|span| panel(history, span)).collect()),

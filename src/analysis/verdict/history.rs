@@ -110,10 +110,8 @@ fn steps<'a>(runs: &[&'a Evidence], rules: Rules) -> Vec<Step<'a>> {
     let by_run = found.into_group_map_by(|step| &step.run.name).into_values();
     let merged = by_run.map(|steps| {
         let changes = steps.iter().flat_map(|step| step.changes.clone());
-        let largest_first =
-            |a: &Change, b: &Change| a.direction.cmp(&b.direction).then(b.percent.0.total_cmp(&a.percent.0));
         let lapses = steps.iter().flat_map(|step| step.lapses.clone()).collect();
-        Step { changes: changes.sorted_by(largest_first).collect(), lapses, ..steps[0] }
+        Step { changes: changes.sorted_by(Change::worst_first).collect(), lapses, ..steps[0] }
     });
     merged.collect()
 }

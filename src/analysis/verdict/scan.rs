@@ -1,6 +1,6 @@
 //! Testing every series at once, and naming the sizes at which it changed (docs/verdicts.md).
 
-use std::{collections::HashMap, ops::Range};
+use std::{cmp::Ordering, collections::HashMap, ops::Range};
 
 use itertools::{Itertools, iproduct};
 use serde::Serialize;
@@ -50,6 +50,13 @@ pub struct Change {
     /// The t statistic.
     #[serde(skip)]
     pub sureness: f64,
+}
+
+impl Change {
+    /// Slowdowns before speed-ups, and the largest of each first.
+    pub fn worst_first(&self, other: &Self) -> Ordering {
+        self.direction.cmp(&other.direction).then(other.percent.0.total_cmp(&self.percent.0))
+    }
 }
 
 /// The smallest slowdown that would have shown at any [`WINDOW`] neighbouring sizes of a series.
@@ -120,7 +127,7 @@ impl<'a> Scan<'a> {
                 let ranges = self.changed_ranges(curve, &tests, direction);
                 ranges.into_iter().filter_map(move |sizes| describe(curve, sizes, direction))
             });
-        changes.sorted_by(|a, b| b.percent.0.total_cmp(&a.percent.0).then(a.span.cmp(&b.span))).collect()
+        changes.sorted_by(|a, b| a.worst_first(b).then(a.span.cmp(&b.span))).collect()
     }
 
     /// Tests only flag a place. Around each, the range is the step that fits the shifts best by least squares.

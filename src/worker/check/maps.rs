@@ -16,8 +16,7 @@ use super::{
 use crate::{
     case::{Grade, Graded},
     protocol::Reply,
-    worker::cl::Mem,
-    worker::cl::{Call, call, create},
+    worker::cl::{Call, Mem, call, create},
 };
 
 const COUNT: usize = 100;
