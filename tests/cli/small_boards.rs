@@ -54,6 +54,9 @@ fn a_driver_is_not_blamed_for_memory_that_earlier_cases_hold() {
     let out = Scratch::new();
     let run =
         "run --job upload --method read-write --flag none,alloc-host-ptr --variant plain --sizes 128MiB --rounds 1";
-    out.on_test_driver("error=-4 in=clCreateBuffer min=134217728 nth=2", run).exits(0);
+    let rules = "log=tries in=clCreateBuffer min=134217728; error=-4 in=clCreateBuffer min=134217728 nth=2";
+    out.on_test_driver(rules, run).exits(0);
+    // One for each case, and the one that was refused.
+    assert_eq!(std::fs::read_to_string(out.path().join("tries")).unwrap().lines().count(), 3);
     assert!(out.rows().iter().all(|row| row.status == "ok"));
 }
