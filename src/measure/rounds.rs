@@ -1,25 +1,26 @@
 //! Rounds: passes over the cases, each in its own order and in a fresh process.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use itertools::{Itertools, iproduct};
-use statrs::statistics::{Data, Median};
+use statrs::statistics::{Data, Median, Statistics};
 
 use super::{Session, climate, devices::Target, progress::Progress};
 use crate::{
-    case::{Case, Outcome, Timing},
-    protocol::{Effort, Reply, Samples},
+    case::{Case, Timing},
+    protocol::{Effort, Samples},
     store::{Row, Writer},
     units::Seconds,
 };
 
 /// Rounds differ far more than the transfers within one, so time is better spent on rounds than on repeats.
 const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1e-3), check: true };
-/// Each side of a pair has eight of these. More turns steady a pair, and longer ones do not.
-const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: false };
-/// ABBAABBA, twice: a steady drift, and going first, cost both sides the same.
-const TURNS: [usize; 16] = [0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0];
+/// One side's turn at a case, in one pass.
+const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: true };
+/// Of a pair, in each round. Where the scheduler has put a driver's threads outlasts many turns in a row, and would count
+/// against one side, so a case's turns are spread over the round.
+const PASSES: usize = 8;
 
 /// A device, and the run that its figures go to.
 pub struct Side {
@@ -33,28 +34,32 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
     let run = sides[0].writer.run();
     let (cases, rounds, seed) = (run.environment.cases.clone(), run.environment.rounds, run.environment.seed);
     let done: HashSet<_> = run.rows.iter().map(|row| (row.round, row.case)).collect();
-    let progress = Progress::new(
-        iproduct!(1..=rounds, cases.clone()).filter(|row| !done.contains(row)).map(|(_, case)| case),
-        rounds,
-    );
+    let to_do = |round: u32| cases.iter().copied().filter(|&case| !done.contains(&(round, case))).collect_vec();
+    let (passes, effort) = if SIDES == 1 { (1, ALONE) } else { (PASSES, TURN) };
+    let progress = Progress::new(iproduct!(1..=rounds, 1..=passes).flat_map(|(round, _)| to_do(round)), rounds);
     let (mut sessions, mut writers): (Vec<_>, Vec<_>) =
         sides.iter_mut().map(|Side { target, writer }| (Session::new(target, &writer.run().rows), writer)).unzip();
 
     for round in 1..=rounds {
         let mut random = fastrand::Rng::with_seed(u64::from(seed) << 32 | u64::from(round));
-        let to_do =
-            shuffled(&cases, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))).collect_vec();
-        for &case in &to_do {
-            let outcomes = match &mut sessions[..] {
-                [alone] => vec![alone.time(case, ALONE)?],
-                pair => take_turns(pair, case, random.usize(..2))?,
-            };
-            for (writer, samples) in writers.iter_mut().zip(outcomes) {
-                writer.append(Row { round, case, outcome: outcome(samples) })?;
+        // The turns so far, of each side's cases that have no row yet.
+        let mut open: HashMap<_, _> = iproduct!(0..SIDES, to_do(round)).map(|key| (key, Vec::new())).collect();
+        for pass in 1..=passes {
+            let is_last = pass == passes;
+            for case in shuffled(&cases, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))) {
+                // Going first costs both sides the same.
+                for side in (0..SIDES).map(|turn| (turn + pass + round as usize) % SIDES) {
+                    let Some(mut turns) = open.remove(&(side, case)) else { continue };
+                    let reply = sessions[side].time(case, Effort { check: is_last, ..effort })?;
+                    match reply.map(|samples| turns.push(timing(samples))) {
+                        Ok(()) if !is_last => drop(open.insert((side, case), turns)),
+                        reply => writers[side].append(Row { round, case, outcome: reply.map(|()| pooled(&turns)) })?,
+                    }
+                }
+                progress.case_done(round, case);
             }
-            progress.case_done(round, case);
         }
-        if !to_do.is_empty() {
+        if !to_do(round).is_empty() {
             for (session, writer) in sessions.iter_mut().zip(&mut writers) {
                 let readings = session.end_worker();
                 writer.update(|environment| readings.iter().for_each(|now| climate::record(environment, now)))?;
@@ -75,39 +80,50 @@ fn shuffled(cases: &[Case], random: &mut fastrand::Rng) -> Vec<Case> {
     sizes.into_iter().flatten().map(|case| *case).collect()
 }
 
-fn take_turns(pair: &mut [Session], case: Case, first: usize) -> Result<Vec<Reply<Samples>>> {
-    let mut so_far: Vec<Reply<Samples>> = vec![Ok(Samples::default()); 2];
-    for (turn, side) in TURNS.map(|side| side ^ first).into_iter().enumerate() {
-        let Ok(samples) = &mut so_far[side] else { continue };
-        match pair[side].time(case, Effort { check: turn >= TURNS.len() - 2, ..TURN })? {
-            Ok(more) => {
-                samples.wall.extend(more.wall);
-                samples.device.extend(more.device);
-                samples.cpu += more.cpu;
-            }
-            problem => so_far[side] = problem,
-        }
-    }
-    Ok(so_far)
-}
-
-pub fn outcome(samples: Reply<Samples>) -> Outcome {
-    let Samples { wall, cpu, device } = samples?;
+pub fn timing(Samples { wall, cpu, device }: Samples) -> Timing {
     let median = |times: &[Seconds]| Seconds(Data::new(times.iter().map(|time| time.0).collect_vec()).median());
     let seconds = median(&wall);
-    Ok(Timing {
+    Timing {
         seconds,
         worst: Seconds(wall.iter().map(|time| time.0).fold(0.0, f64::max)),
         // Too coarse to have a median of its own, so it keeps its ratio to the wall time.
         cpu: seconds * (cpu.0 / wall.iter().copied().sum::<Seconds>().0),
         device: (device.len() == wall.len()).then(|| median(&device)),
-    })
+    }
+}
+
+/// Geometric means. Turns often fall into a fast kind and a slow kind, and a median would jump between the two.
+fn pooled(turns: &[Timing]) -> Timing {
+    // Without logarithms, a single turn keeps its digits.
+    let mean =
+        |times: Vec<Seconds>| Seconds(times.iter().map(|time| time.0).product::<f64>().powf(1.0 / times.len() as f64));
+    let seconds = mean(turns.iter().map(|turn| turn.seconds).collect());
+    Timing {
+        seconds,
+        worst: Seconds(turns.iter().map(|turn| turn.worst.0).fold(0.0, f64::max)),
+        cpu: seconds * turns.iter().map(|turn| turn.cpu.0 / turn.seconds.0).mean(),
+        device: turns.iter().map(|turn| turn.device).collect::<Option<_>>().map(mean),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::case::Suite;
+
+    #[test]
+    fn turns_pool_into_their_geometric_mean_and_a_single_one_stays_as_it_is() {
+        let turn = |time: f64, device: Option<f64>| Timing {
+            seconds: Seconds(time),
+            worst: Seconds(3.0 * time),
+            cpu: Seconds(2.0 * time),
+            device: device.map(Seconds),
+        };
+        let both = Timing { worst: Seconds(24.0), ..turn(4.0, Some(2.0)) };
+        assert_eq!(pooled(&[turn(2.0, Some(1.0)), turn(8.0, Some(4.0))]), both);
+        assert_eq!(pooled(&[turn(2.0, Some(1.0)), turn(8.0, None)]).device, None);
+        assert_eq!(pooled(&[turn(2.1437e-5, None)]), turn(2.1437e-5, None));
+    }
 
     #[test]
     fn a_seed_gives_one_order_of_all_cases_with_each_size_together() {

@@ -32,7 +32,7 @@ impl<'a> Contestants<'a> {
 
     pub fn ours(&mut self, case: Case) -> Result<Seconds> {
         let effort = Effort { transfers: transfers(case.size), fill: Seconds(0.0), check: true };
-        Ok(rounds::outcome(self.ours.time(case, effort)?).with_context(|| case.to_string())?.seconds)
+        Ok(rounds::timing(self.ours.time(case, effort)?.with_context(|| case.to_string())?).seconds)
     }
 
     pub fn by_hand(&mut self, series: &str, size: Bytes) -> Result<Seconds> {
