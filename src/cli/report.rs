@@ -1,8 +1,9 @@
 //! `clbandwidth report`
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::Result;
 use clap::Args;
-use itertools::Itertools;
 
 use super::Exit;
 use crate::{
@@ -26,8 +27,17 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
         if options.runs.is_empty() { vec![None] } else { options.runs.iter().map(|run| Some(&**run)).collect() };
     let together = (2..=side_by_side::MOST_RUNS).contains(&names.len());
     let mut kept = Vec::new();
-    for name in names.iter().copied().unique() {
-        let run = out.find(name)?;
+    let mut folders_by_name = HashMap::<String, HashSet<_>>::new();
+    for &name in &names {
+        let mut run = out.find(name)?;
+        let namesakes = folders_by_name.entry(run.name.clone()).or_default();
+        if !namesakes.insert(run.folder.canonicalize()?) {
+            continue;
+        }
+        // Runs from two boards may be named alike, and each needs its own folder of plots.
+        if namesakes.len() > 1 {
+            run.name += &format!("~{}", namesakes.len());
+        }
         if !run.environment.finished {
             remark(format!("warning: {} is incomplete", run.name));
         }

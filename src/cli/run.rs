@@ -2,7 +2,7 @@
 
 use std::{env, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use itertools::Itertools;
 
@@ -80,6 +80,9 @@ impl<'a> Plan<'a> {
             }
             None => options.filters.cases()?,
         };
+        if let Some(run) = interrupted.as_ref().filter(|run| run.environment.board != options.sweep.board) {
+            bail!("cannot resume {}: it was not begun under this --board", run.name);
+        }
         Ok(Self { out, options, cases, interrupted, baseline })
     }
 

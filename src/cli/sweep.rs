@@ -72,7 +72,7 @@ pub struct Sweep {
     label: Option<String>,
     /// A name for this board, to keep identical boards apart
     #[arg(long, env = "CLBANDWIDTH_BOARD", value_name = "NAME")]
-    board: Option<String>,
+    pub board: Option<String>,
     /// The most memory for arrays and buffers [default: three quarters of what is free]
     #[arg(long, env = "CLBANDWIDTH_MAX_MEMORY", value_name = "SIZE", value_parser = parse_amount)]
     max_memory: Option<Bytes>,

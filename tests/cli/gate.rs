@@ -1,9 +1,10 @@
 //! Verdicts on live runs: `ab` and `run --baseline`. The test driver's delays are far above any machine's noise, and
 //! so is the margin.
 
+use itertools::Itertools;
 use serde_json::Value;
 
-use crate::support::{Exits, Printed, Scratch};
+use crate::support::{Exits, Printed, Row, Scratch, read_csv};
 
 const CASES: &str = "--suite quick --job upload --variant end-to-end --sizes 4KiB..32KiB";
 const JUDGING: &str = "--rounds 8 --margin 100";
@@ -34,6 +35,31 @@ fn ab_gives_each_side_its_own_settings() {
     let printed = out.on_test_driver("", &arguments).exits(1);
     printed.says(&format!("{WRITE}, 4-32 KiB: was ok, now wrong-data")).says("settings: A=.../b -> TEST_DRIVER=lose");
     out.command("ab --new-env A").exits(2).says("NAME=VALUE");
+}
+
+#[test]
+fn ab_spreads_a_cases_turns_over_the_round_and_each_side_goes_first_as_often() {
+    let out = Scratch::new();
+    let arguments = "ab --job upload --method read-write --flag none --variant plain --sizes 4KiB,8KiB --rounds 1";
+    out.on_test_driver("log=calls in=clEnqueueWriteBuffer", arguments).exits(3);
+    let calls = std::fs::read_to_string(out.path().join("calls")).unwrap();
+    let (small, large) = (" 4096", " 8192");
+    let changes_of_size = calls.lines().map(|call| call.ends_with(large)).dedup().count() - 1;
+    // Each line begins with its process. ABBA four times over changes sides eight times.
+    let changes_of_side = calls.lines().filter(|call| call.ends_with(small)).dedup().count() - 1;
+    assert!(changes_of_size >= 8 && changes_of_side == 8, "{changes_of_size} and {changes_of_side}");
+}
+
+#[test]
+fn a_fault_in_one_turn_gives_that_side_one_row_and_spares_the_other() {
+    let out = Scratch::new();
+    let arguments = format!("ab {CASES} --rounds 2 --new-env 'TEST_DRIVER=crash in=clEnqueueWriteBuffer once=crashed'");
+    out.on_test_driver("", &arguments).exits(1).says("was ok, now crashed");
+    let statuses = out.runs().into_iter().map(|run| {
+        let rows: Vec<Row> = read_csv(&run.join("rounds.csv"));
+        (rows.len(), rows.iter().filter(|row| row.status == "crashed").count())
+    });
+    assert_eq!(statuses.collect_vec(), [(24, 0), (24, 2)]);
 }
 
 #[test]

@@ -72,12 +72,13 @@ fn a_line_that_a_power_cut_tore_is_no_figure_and_is_measured_again() {
 }
 
 #[test]
-fn resume_refuses_another_driver_and_changes_nothing() {
+fn resume_refuses_another_driver_or_board_and_changes_nothing() {
     let out = killed_run();
     let before = out.rows();
     for changed in ["TEST_DRIVER_DRIVER_VERSION", "TEST_DRIVER_DEVICE_VERSION", "TEST_DRIVER_DEVICE_NAME"] {
         out.resume("").env(changed, "OpenCL 3.0 another").exits(2).says("cannot resume");
     }
+    out.resume("").args(["--board", "another"]).exits(2).says("--board");
     assert_eq!(out.rows(), before);
 }
 

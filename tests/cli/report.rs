@@ -101,6 +101,20 @@ fn several_runs_are_laid_side_by_side() {
 }
 
 #[test]
+fn runs_whose_folders_are_named_alike_each_keep_their_page() {
+    let out = Scratch::new();
+    for board in ["left", "right"] {
+        out.on_pocl(&format!("{SMALL} --label the-{board}-board")).exits(0);
+        fs::create_dir(out.path().join(board)).unwrap();
+        fs::rename(out.run(), out.path().join(board).join("run")).unwrap();
+    }
+    let printed = out.command("report left/run right/run left/run/rounds.csv").exits(0);
+    assert_eq!(printed.stdout.matches("Report: ").count(), 2);
+    assert!(read(out.path().join("plots/run/index.html")).contains("the-left-board"));
+    assert!(read(out.path().join("plots/run~2/index.html")).contains("the-right-board"));
+}
+
+#[test]
 fn the_plots_of_a_published_run_are_published() {
     let out = Scratch::new();
     out.on_pocl(SMALL).exits(0);

@@ -123,3 +123,14 @@ fn wrong_data_is_reported_with_its_offset_and_both_values() {
         assert_eq!(expected ^ actual, 0x55);
     }
 }
+
+/// A stale cache shows only on the first look after a kernel, so the look that is checked must be a first one.
+#[test]
+fn every_map_of_a_download_follows_a_kernel() {
+    let out = Scratch::new();
+    let run = "run --job download --method map --flag none --variant in-place --sizes 4KiB --rounds 1";
+    out.on_test_driver("log=calls in=clEnqueueMapBuffer,clEnqueueNDRangeKernel", run).exits(0);
+    let calls = std::fs::read_to_string(out.path().join("calls")).unwrap();
+    let maps = calls.lines().map(|call| call.contains("clEnqueueMapBuffer")).collect_vec();
+    assert!(maps.contains(&true) && !maps.windows(2).any(|pair| pair == [true, true]), "{calls}");
+}

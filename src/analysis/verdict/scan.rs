@@ -158,13 +158,12 @@ impl<'a> Scan<'a> {
     pub fn sensitivity(&self) -> Vec<Sensitivity> {
         let level = self.level / self.tests.len() as f64;
         let needed = |test: &Test| {
-            let (shift, curve) = (test.shift, &self.curves[test.curve]);
-            let bar = self.bar(curve, test.sizes.clone(), Direction::Slower);
-            // A slowdown must first make up for a faster machine.
+            let curve = &self.curves[test.curve];
+            // A slowdown must first make up for a faster machine. The lower bar is not counted on, since the slowdown
+            // itself may undo it.
             let hidden = self.drift.of_host(&curve.sizes[test.sizes.clone()], Direction::Faster);
-            hidden
-                + (bar + shift.error_at(level)).max(self.margin + shift.error_at(self.level))
-                + shift.error_at(MISSED)
+            let bar = self.bar(curve, test.sizes.clone(), Direction::Slower).max(self.margin);
+            hidden + bar + test.shift.error_at(level) + test.shift.error_at(MISSED)
         };
         let of_series = self.tests.chunk_by(|a, b| a.curve == b.curve).filter_map(|tests| {
             let curve = &self.curves[tests[0].curve];

@@ -4,15 +4,15 @@ use proptest::prelude::*;
 use super::{Change, Comparison, Evidence, Rules, Span, Unit, shift::*};
 use crate::{
     analysis::summary::summarise,
-    case::{Case, Suite, Timing},
+    case::{Case, Series, Suite, Timing},
     store::{Environment, Row},
     testing::seeded,
     units::{Bytes, Seconds},
 };
 
-/// Ten rounds of the quick suite, whose logarithms are `level` and noise with a standard deviation of 0.1.
-fn run(name: &str, random: &mut fastrand::Rng, level: impl Fn(Case) -> f64) -> Evidence {
-    let rows = iproduct!(1..=10, Suite::Quick.series(), Suite::Quick.sizes().0).map(|(round, series, size)| {
+/// Ten rounds of a suite, whose logarithms are `level` and noise with a standard deviation of 0.1.
+fn run(name: &str, suite: Suite, random: &mut fastrand::Rng, level: impl Fn(Case) -> f64) -> Evidence {
+    let rows = iproduct!(1..=10, suite.series(), suite.sizes().0).map(|(round, series, size)| {
         let noise = 0.1 * ((0..12).map(|_| random.f64()).sum::<f64>() - 6.0);
         let seconds = Seconds((level(series.at(size)) + noise).exp());
         Row {
@@ -27,8 +27,8 @@ fn run(name: &str, random: &mut fastrand::Rng, level: impl Fn(Case) -> f64) -> E
 fn sides(unit: Unit, seed: u64, level: impl Fn(Case) -> f64) -> [Vec<Evidence>; 2] {
     let mut random = fastrand::Rng::with_seed(seed);
     let count = if unit == Unit::Run { 3 } else { 1 };
-    let mut old = (0..count).map(|_| run("old", &mut random, |_| 0.0)).collect_vec();
-    let mut new = (0..count).map(|_| run("new", &mut random, &level)).collect_vec();
+    let mut old = (0..count).map(|_| run("old", Suite::Quick, &mut random, |_| 0.0)).collect_vec();
+    let mut new = (0..count).map(|_| run("new", Suite::Quick, &mut random, &level)).collect_vec();
     if unit == Unit::Pair {
         (old[0].environment.partner, new[0].environment.partner) = (Some("new".into()), Some("old".into()));
     }
@@ -75,19 +75,51 @@ proptest! {
     }
 }
 
+/// In how many of ten trials a standard run is found slower, if its logarithms have moved by `level`.
+fn alarms(level: impl Fn(Case) -> f64) -> usize {
+    let trial = |&seed: &u64| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let old = run("old", Suite::Standard, &mut random, |_| 0.0);
+        let new = run("new", Suite::Standard, &mut random, &level);
+        !Comparison::of(&[&old], &[&new], Rules::default()).slower.is_empty()
+    };
+    (0..10).filter(trial).count()
+}
+
+#[test]
+fn a_faster_machine_neither_hides_a_slowdown_nor_makes_one() {
+    let series = Suite::Standard.series()[0];
+    let alarms = |its_own: f64, host: f64, others: f64| {
+        alarms(|case| match case.series {
+            Series::CONTROL => host,
+            it if it == series && case.size >= Bytes::mib(4) => its_own,
+            _ => others,
+        })
+    };
+    assert!(alarms(0.12, -0.5, -0.5) >= 9);
+    // The same times prove too little where only the driver, or only `memcpy`, got faster.
+    assert!(alarms(0.12, 0.0, -0.5) <= 4 && alarms(0.12, -0.5, 0.0) <= 4);
+    // A series that does not follow the host is no slower for that.
+    assert_eq!(alarms(0.0, -0.5, -0.5), 0);
+}
+
 #[test]
 fn a_slowdown_that_would_have_shown_does_show() {
+    [0.0, -0.3].into_iter().for_each(expect_sensitivity_to_hold);
+}
+
+fn expect_sensitivity_to_hold(drift: f64) {
     let series = Suite::Quick.series()[0];
     let judge = |seed, size: f64| {
         let slowed = |case: Case| case.series == series && case.size >= Bytes::mib(2);
-        let [old, new] = sides(Unit::Round, seed, |case| if slowed(case) { size } else { 0.0 });
+        let [old, new] = sides(Unit::Round, seed, |case| drift + if slowed(case) { size } else { 0.0 });
         let (old, new) = ([&old[0]], [&new[0]]);
         let comparison = Comparison::of(&old, &new, Rules::default());
         let claim = comparison.sensitivity.iter().find(|claim| claim.series == series).unwrap();
         (claim.percent.logarithm(), !comparison.slower.is_empty())
     };
     let found = |share: f64| (0..40).filter(|&seed| judge(seed, share * judge(seed, 0.0).0).1).count();
-    assert!(found(1.0) >= 32 && found(0.4) <= 8, "{} and {} of 40", found(1.0), found(0.4));
+    assert!(found(1.0) >= 32 && found(0.4) <= 8, "{} and {} of 40, with a drift of {drift}", found(1.0), found(0.4));
 }
 
 #[test]
