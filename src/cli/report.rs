@@ -1,9 +1,10 @@
 //! `clbandwidth report`
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use clap::Args;
+use itertools::Itertools;
 
 use super::Exit;
 use crate::{
@@ -27,16 +28,12 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
         if options.runs.is_empty() { vec![None] } else { options.runs.iter().map(|run| Some(&**run)).collect() };
     let together = (2..=side_by_side::MOST_RUNS).contains(&names.len());
     let mut kept = Vec::new();
-    let mut folders_by_name = HashMap::<String, HashSet<_>>::new();
-    for &name in &names {
+    let mut namesakes = HashMap::<String, usize>::new();
+    for name in names.iter().copied().unique() {
         let mut run = out.find(name)?;
-        let namesakes = folders_by_name.entry(run.name.clone()).or_default();
-        if !namesakes.insert(run.folder.canonicalize()?) {
-            continue;
-        }
         // Runs from two boards may be named alike, and each needs its own folder of plots.
-        if namesakes.len() > 1 {
-            run.name += &format!("~{}", namesakes.len());
+        if let count @ 2.. = *namesakes.entry(run.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            run.name += &format!("~{count}");
         }
         if !run.environment.finished {
             remark(format!("warning: {} is incomplete", run.name));

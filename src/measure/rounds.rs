@@ -16,8 +16,8 @@ use crate::{
 
 /// Rounds differ far more than the transfers within one, so time is better spent on rounds than on repeats.
 const ALONE: Effort = Effort { transfers: 3, fill: Seconds(1e-3), check: true };
-/// One side's turn at a case, in one pass.
-const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: true };
+/// One side's turn at a case, in one pass. The last is checked.
+const TURN: Effort = Effort { transfers: 2, fill: Seconds(0.5e-3), check: false };
 /// Of a pair, in each round. Where the scheduler has put a driver's threads outlasts many turns in a row, and would count
 /// against one side, so a case's turns are spread over the round.
 const PASSES: usize = 8;

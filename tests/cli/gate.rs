@@ -53,7 +53,9 @@ fn ab_spreads_a_cases_turns_over_the_round_and_each_side_goes_first_as_often() {
 #[test]
 fn a_fault_in_one_turn_gives_that_side_one_row_and_spares_the_other() {
     let out = Scratch::new();
-    let arguments = format!("ab {CASES} --rounds 2 --new-env 'TEST_DRIVER=crash in=clEnqueueWriteBuffer once=crashed'");
+    // A turn at a slow case is three transfers, so the eighth comes in the third turn.
+    let rules = "delay=0.001 in=clEnqueueWriteBuffer; crash in=clEnqueueWriteBuffer min=32768 nth=8 once=crashed";
+    let arguments = format!("ab {CASES} --rounds 2 --new-env 'TEST_DRIVER={rules}'");
     out.on_test_driver("", &arguments).exits(1).says("was ok, now crashed");
     let statuses = out.runs().into_iter().map(|run| {
         let rows: Vec<Row> = read_csv(&run.join("rounds.csv"));

@@ -108,8 +108,7 @@ fn runs_whose_folders_are_named_alike_each_keep_their_page() {
         fs::create_dir(out.path().join(board)).unwrap();
         fs::rename(out.run(), out.path().join(board).join("run")).unwrap();
     }
-    let printed = out.command("report left/run right/run left/run/rounds.csv").exits(0);
-    assert_eq!(printed.stdout.matches("Report: ").count(), 2);
+    out.command("report left/run right/run").exits(0);
     assert!(read(out.path().join("plots/run/index.html")).contains("the-left-board"));
     assert!(read(out.path().join("plots/run~2/index.html")).contains("the-right-board"));
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Evidence, FEWEST_ROUNDS, Rules, drift::DRIFT_OF_TRANSFERS, shift::Shift};
+use super::{Evidence, FEWEST_ROUNDS, Rules, shift::Shift};
 use crate::{
     case::{Case, Series},
     units::Bytes,
@@ -13,6 +13,8 @@ use crate::{
 
 /// With this many runs on each side, their spread can be judged.
 pub const FEWEST_RUNS: usize = 3;
+/// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
+pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
 
 /// What counts as one piece of evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -86,10 +88,6 @@ impl Curve {
             units.iter().map(|&unit| in_unit(cases, unit)).min_by_key(|curve| cases.len() - curve.sizes.len())
         });
         curves.filter(|curve| !curve.sizes.is_empty()).collect()
-    }
-
-    pub fn shifts_by_size(&self) -> impl Iterator<Item = (Bytes, f64)> {
-        self.sizes.iter().enumerate().filter_map(|(index, &size)| Some((size, self.shift(index..index + 1)?.mean)))
     }
 
     /// The shift of the mean over these of its sizes.

@@ -1,7 +1,6 @@
 //! Whether a driver got worse: one answer from a thousand noisy cases.
 
 mod curve;
-mod drift;
 mod evidence;
 pub mod history;
 mod scan;

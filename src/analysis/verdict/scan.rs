@@ -1,6 +1,6 @@
 //! Testing every series at once, and naming the sizes at which it changed (docs/verdicts.md).
 
-use std::{cmp::Ordering, ops::Range};
+use std::{cmp::Ordering, collections::HashMap, ops::Range};
 
 use itertools::{Itertools, iproduct};
 use serde::Serialize;
@@ -8,9 +8,8 @@ use statrs::statistics::Statistics;
 
 use super::{
     Percent, Rules, Span,
-    curve::Curve,
-    drift::Drift,
-    shift::{Shift, holm, moderate},
+    curve::{Curve, DRIFT_OF_TRANSFERS, Unit},
+    shift::{Shift, contends, holm, level_among, moderate},
 };
 use crate::{case::Series, units::Bytes};
 
@@ -30,7 +29,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    pub(super) fn along(self, shift: f64) -> f64 {
+    fn along(self, shift: f64) -> f64 {
         if self == Self::Slower { shift } else { -shift }
     }
 }
@@ -70,7 +69,8 @@ pub struct Sensitivity {
 pub struct Scan<'a> {
     curves: &'a [Curve],
     tests: Vec<Test>,
-    drift: Drift,
+    /// The control's shift at each size, where the machine's drift is to be allowed for.
+    drift: HashMap<Bytes, f64>,
     margin: f64,
     level: f64,
 }
@@ -87,7 +87,9 @@ impl<'a> Scan<'a> {
             tested_ranges(curve.sizes.len())
                 .filter_map(move |sizes| Some(Test { curve: index, shift: curve.shift(sizes.clone())?, sizes }))
         });
-        let drift = Drift::new(curves, rules);
+        let drifts = |curve: &&Curve| curve.unit != Unit::Pair && !rules.whole_system;
+        let control = curves.iter().filter(drifts).find(|curve| curve.series == Series::CONTROL);
+        let drift = control.iter().flat_map(|curve| curve.sizes.iter().copied().zip(means(curve))).collect();
         let mut scan = Self { curves, tests: tests.collect(), drift, margin: rules.margin.logarithm(), level };
         scan.borrow_spread();
         scan
@@ -105,21 +107,26 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// What a shift must exceed: the user's margin, moved by the machine's drift.
+    /// How far host memory moved in this direction over these sizes, or zero.
+    fn drift(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
+        let drift = curve.sizes[sizes].iter().filter_map(|size| self.drift.get(size)).mean();
+        // `max` passes over the NaN of no control.
+        if curve.series == Series::CONTROL { 0.0 } else { direction.along(drift).max(0.0) }
+    }
+
+    /// What a shift must exceed: the user's margin, and what the machine explains if host memory moved the same way.
     fn bar(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        let sizes = if curve.series == Series::CONTROL { &[] } else { &curve.sizes[sizes] };
-        self.margin + self.drift.allowance(sizes, direction)
+        self.margin + DRIFT_OF_TRANSFERS * self.drift(curve, sizes, direction)
+    }
+
+    fn chance(&self, test: &Test, direction: Direction) -> f64 {
+        let bar = self.bar(&self.curves[test.curve], test.sizes.clone(), direction);
+        test.shift.chance_of(direction.along(test.shift.mean) - bar)
     }
 
     /// Largest first.
     pub fn changes(&self, direction: Direction) -> Vec<Change> {
-        let chance = |test: &Test| {
-            let beyond = |bar: f64| test.shift.chance_of(direction.along(test.shift.mean) - bar);
-            let bar = self.bar(&self.curves[test.curve], test.sizes.clone(), direction);
-            // Lagging behind a faster machine is no slowdown. The times themselves must pass the margin, as one test.
-            if bar < self.margin && beyond(self.margin) > self.level { 1.0 } else { beyond(bar) }
-        };
-        let flagged = holm(self.tests.iter().map(|test| (chance(test), test)).collect(), self.level);
+        let flagged = holm(self.tests.iter().map(|test| (self.chance(test, direction), test)).collect(), self.level);
         let changes =
             flagged.into_iter().into_group_map_by(|test| test.curve).into_iter().flat_map(|(index, tests)| {
                 let curve = &self.curves[index];
@@ -131,8 +138,8 @@ impl<'a> Scan<'a> {
 
     /// Tests only flag a place. Around each, the range is the step that fits the shifts best by least squares.
     fn changed_ranges(&self, curve: &Curve, flagged: &[&Test], direction: Direction) -> Vec<Range<usize>> {
-        let excess = (curve.shifts_by_size().enumerate())
-            .map(|(size, (_, mean))| direction.along(mean) - self.bar(curve, size..size + 1, direction))
+        let excess = (means(curve).enumerate())
+            .map(|(size, mean)| direction.along(mean) - self.bar(curve, size..size + 1, direction))
             .collect_vec();
         let fit = |sizes: &Range<usize>| excess[sizes.clone()].iter().sum::<f64>() / (sizes.len() as f64).sqrt();
         let mut ranges = Vec::<Range<usize>>::new();
@@ -156,17 +163,18 @@ impl<'a> Scan<'a> {
 
     /// For each series but the control, least sensitive first.
     pub fn sensitivity(&self) -> Vec<Sensitivity> {
-        let level = self.level / self.tests.len() as f64;
-        let needed = |test: &Test| {
-            let curve = &self.curves[test.curve];
-            // A slowdown must first make up for a faster machine. The lower bar is not counted on, since the slowdown
-            // itself may undo it.
-            let hidden = self.drift.of_host(&curve.sizes[test.sizes.clone()], Direction::Faster);
-            let bar = self.bar(curve, test.sizes.clone(), Direction::Slower).max(self.margin);
-            hidden + bar + test.shift.error_at(level) + test.shift.error_at(MISSED)
-        };
+        let contenders = self.tests.iter().filter(|test| contends(self.chance(test, Direction::Slower))).count();
         let of_series = self.tests.chunk_by(|a, b| a.curve == b.curve).filter_map(|tests| {
             let curve = &self.curves[tests[0].curve];
+            let level = level_among(contenders + tests.len(), self.level);
+            let needed = |Test { sizes, shift, .. }: &Test| {
+                // A slowdown must first make up for a faster machine.
+                let hidden = self.drift(curve, sizes.clone(), Direction::Faster);
+                hidden
+                    + self.bar(curve, sizes.clone(), Direction::Slower)
+                    + shift.error_at(level)
+                    + shift.error_at(MISSED)
+            };
             let needs = tests.iter().map(|test| (&test.sizes, needed(test))).collect_vec();
             // A slowdown of a window shows by the window's test, or by that of any one size in it.
             let within = |window: &Range<usize>| {
@@ -194,11 +202,16 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// The shift at each size.
+fn means(curve: &Curve) -> impl Iterator<Item = f64> {
+    (0..curve.sizes.len()).filter_map(|size| Some(curve.shift(size..size + 1)?.mean))
+}
+
 fn describe(curve: &Curve, sizes: Range<usize>, direction: Direction) -> Option<Change> {
     let shift = curve.shift(sizes.clone())?;
     let (effect, error) = (direction.along(shift.mean), shift.error_at(0.025));
-    let by_size = curve.shifts_by_size().map(|(size, mean)| (size, direction.along(mean)));
-    let (peak_bytes, peak) = by_size.get(sizes.clone()).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let by_size = curve.sizes.iter().zip(means(curve).map(|mean| direction.along(mean)));
+    let (&peak_bytes, peak) = by_size.get(sizes.clone()).max_by(|a, b| a.1.total_cmp(&b.1))?;
     Some(Change {
         span: Span { series: curve.series, from_bytes: curve.sizes[sizes.start], to_bytes: curve.sizes[sizes.end - 1] },
         direction,

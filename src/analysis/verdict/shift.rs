@@ -10,6 +10,8 @@ use statrs::{
 const LEAST_VARIANCE: f64 = 1e-8;
 /// The most that other series' spreads are worth. They met the same machine, so they are not wholly new evidence.
 const MOST_BORROWED_FREEDOM: f64 = 8.0;
+/// A test with a greater chance than this points the other way.
+const CONTENDS: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shift {
@@ -72,9 +74,23 @@ pub fn moderate(shifts: Vec<&mut Shift>) {
 }
 
 /// Holm's correction: the items whose chances stay significant at `level` when all are tested at once, surest first.
+///
+/// It is conditional, after Ellis, Pecanka and Goeman. Tests that point the other way, as most do on a machine that got
+/// faster, are set aside and cost the rest nothing.
 pub fn holm<T>(mut tests: Vec<(f64, T)>, level: f64) -> Vec<T> {
+    tests.retain(|&(chance, _)| contends(chance));
     tests.sort_by(|a, b| a.0.total_cmp(&b.0));
     let remaining = (1..=tests.len()).rev();
-    let passed = tests.into_iter().zip(remaining).take_while(|((chance, _), left)| *chance <= level / *left as f64);
+    let passed =
+        tests.into_iter().zip(remaining).take_while(|((chance, _), left)| *chance <= level_among(*left, level));
     passed.map(|((_, item), _)| item).collect()
+}
+
+pub fn contends(chance: f64) -> bool {
+    chance <= CONTENDS
+}
+
+/// What the surest of this many contenders must reach.
+pub fn level_among(contenders: usize, level: f64) -> f64 {
+    level * CONTENDS / contenders as f64
 }

@@ -1,10 +1,11 @@
 use itertools::{Itertools, iproduct};
 use proptest::prelude::*;
+use rayon::prelude::*;
 
 use super::{Change, Comparison, Evidence, Rules, Span, Unit, shift::*};
 use crate::{
     analysis::summary::summarise,
-    case::{Case, Series, Suite, Timing},
+    case::{Case, Job, Suite, Timing},
     store::{Environment, Row},
     testing::seeded,
     units::{Bytes, Seconds},
@@ -75,32 +76,29 @@ proptest! {
     }
 }
 
-/// In how many of ten trials a standard run is found slower, if its logarithms have moved by `level`.
-fn alarms(level: impl Fn(Case) -> f64) -> usize {
+/// In how many of so many trials a standard run is found slower, if its logarithms have moved by `level`.
+fn alarms(trials: u64, level: impl Fn(Case) -> f64 + Sync) -> usize {
     let trial = |&seed: &u64| {
         let mut random = fastrand::Rng::with_seed(seed);
         let old = run("old", Suite::Standard, &mut random, |_| 0.0);
         let new = run("new", Suite::Standard, &mut random, &level);
         !Comparison::of(&[&old], &[&new], Rules::default()).slower.is_empty()
     };
-    (0..10).filter(trial).count()
+    (0..trials).into_par_iter().filter(trial).count()
 }
 
 #[test]
-fn a_faster_machine_neither_hides_a_slowdown_nor_makes_one() {
+fn series_that_do_not_follow_a_faster_host_are_no_slower_for_that() {
+    assert!(alarms(100, |case| if matches!(case.series.job, Job::OnDevice | Job::MapCall) { 0.0 } else { -0.3 }) <= 1);
+}
+
+#[test]
+fn a_slowdown_shows_sooner_where_all_else_got_faster() {
     let series = Suite::Standard.series()[0];
-    let alarms = |its_own: f64, host: f64, others: f64| {
-        alarms(|case| match case.series {
-            Series::CONTROL => host,
-            it if it == series && case.size >= Bytes::mib(4) => its_own,
-            _ => others,
-        })
-    };
-    assert!(alarms(0.12, -0.5, -0.5) >= 9);
-    // The same times prove too little where only the driver, or only `memcpy`, got faster.
-    assert!(alarms(0.12, 0.0, -0.5) <= 4 && alarms(0.12, -0.5, 0.0) <= 4);
-    // A series that does not follow the host is no slower for that.
-    assert_eq!(alarms(0.0, -0.5, -0.5), 0);
+    let found =
+        |others| alarms(20, |case| if case.series == series && case.size >= Bytes::mib(4) { 0.14 } else { others });
+    let (among_faster, among_level) = (found(-0.3), found(0.0));
+    assert!(among_faster >= among_level + 5, "{among_faster} and {among_level} of 20");
 }
 
 #[test]
@@ -130,6 +128,7 @@ fn welchs_test_agrees_with_scipy() {
 }
 
 #[test]
-fn holms_correction_stops_at_the_first_test_that_fails() {
-    assert_eq!(holm(vec![(0.006, 'c'), (0.003, 'b'), (0.002, 'a'), (0.007, 'd')], 0.01), ['a', 'b']);
+fn holms_correction_counts_contenders_and_stops_at_the_first_that_fails() {
+    let tests = vec![(0.003, 'c'), (0.0015, 'b'), (0.6, 'e'), (0.001, 'a'), (0.0035, 'd'), (0.9, 'f')];
+    assert_eq!(holm(tests, 0.01), ['a', 'b']);
 }

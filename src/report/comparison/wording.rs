@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
-    analysis::verdict::{Change, Comparison, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW},
+    analysis::verdict::{Change, Comparison, Direction, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW},
     report::words::{count, size_range},
     setup::Setup,
 };
@@ -72,6 +72,8 @@ pub fn conclusion(comparison: &Comparison) -> String {
     let (slower, faster) = (series(&comparison.slower), series(&comparison.faster));
     let of_machine = machine_differences(comparison);
     let failing = comparison.uncompared.iter().filter(|lapse| lapse.new.is_finding()).cloned().collect_vec();
+    let host_got =
+        |direction| comparison.unit != Unit::Pair && comparison.host.iter().any(|change| change.direction == direction);
     let sentences = [
         (!comparison.broken.is_empty()).then(|| format!("{} broke.", cases(&comparison.broken))),
         (slower > 0).then(|| format!("{slower} of {} series got slower.", comparison.sensitivity.len().max(slower))),
@@ -83,10 +85,11 @@ pub fn conclusion(comparison: &Comparison) -> String {
         (!comparison.uncompared.is_empty())
             .then(|| format!("{} could not be compared.", cases(&comparison.uncompared))),
         (!failing.is_empty()).then(|| format!("Among them, the new side has a fault in {}.", cases(&failing))),
-        (!comparison.host.is_empty() && comparison.unit != Unit::Pair).then(|| {
-            "Host memory itself changed, so some change in transfers was put down to the machine; --whole-system counts it."
+        host_got(Direction::Slower).then(|| {
+            "Host memory itself got slower, so some slowing was put down to the machine; --whole-system counts it."
                 .into()
         }),
+        host_got(Direction::Faster).then(|| "Host memory itself got faster, which can hide a slowdown.".into()),
         (slower + faster > 0 && !warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
         (slower + faster > 0 && !of_machine.is_empty())
             .then(|| format!("The cause need not be the driver: {}.", of_machine.join("; "))),
