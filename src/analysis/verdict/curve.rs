@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Evidence, FEWEST_ROUNDS, Rules, shift::Shift};
+use super::{Evidence, FEWEST_ROUNDS, Rules, drift::DRIFT_OF_TRANSFERS, shift::Shift};
 use crate::{
     case::{Case, Series},
     units::Bytes,
@@ -13,8 +13,6 @@ use crate::{
 
 /// With this many runs on each side, their spread can be judged.
 pub const FEWEST_RUNS: usize = 3;
-/// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
-pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
 
 /// What counts as one piece of evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

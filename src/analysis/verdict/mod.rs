@@ -1,11 +1,13 @@
 //! Whether a driver got worse: one answer from a thousand noisy cases.
 
 mod curve;
+mod drift;
 mod evidence;
 pub mod history;
 mod scan;
 mod shift;
 mod standing;
+mod step;
 #[cfg(test)]
 mod tests;
 

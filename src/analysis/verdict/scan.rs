@@ -1,15 +1,17 @@
 //! Testing every series at once, and naming the sizes at which it changed (docs/verdicts.md).
 
-use std::{cmp::Ordering, collections::HashMap, ops::Range};
+use std::{cmp::Ordering, ops::Range};
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use serde::Serialize;
 use statrs::statistics::Statistics;
 
 use super::{
     Percent, Rules, Span,
-    curve::{Curve, DRIFT_OF_TRANSFERS, Unit},
+    curve::{Curve, Unit},
+    drift::{DRIFT_OF_TRANSFERS, Drift},
     shift::{Shift, contends, holm, level_among, moderate},
+    step::{self, overlap},
 };
 use crate::{case::Series, units::Bytes};
 
@@ -29,7 +31,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    fn along(self, shift: f64) -> f64 {
+    pub(super) fn along(self, shift: f64) -> f64 {
         if self == Self::Slower { shift } else { -shift }
     }
 }
@@ -69,8 +71,7 @@ pub struct Sensitivity {
 pub struct Scan<'a> {
     curves: &'a [Curve],
     tests: Vec<Test>,
-    /// The control's shift at each size, where the machine's drift is to be allowed for.
-    drift: HashMap<Bytes, f64>,
+    drift: Drift,
     margin: f64,
     level: f64,
 }
@@ -87,10 +88,13 @@ impl<'a> Scan<'a> {
             tested_ranges(curve.sizes.len())
                 .filter_map(move |sizes| Some(Test { curve: index, shift: curve.shift(sizes.clone())?, sizes }))
         });
-        let drifts = |curve: &&Curve| curve.unit != Unit::Pair && !rules.whole_system;
-        let control = curves.iter().filter(drifts).find(|curve| curve.series == Series::CONTROL);
-        let drift = control.iter().flat_map(|curve| curve.sizes.iter().copied().zip(means(curve))).collect();
-        let mut scan = Self { curves, tests: tests.collect(), drift, margin: rules.margin.logarithm(), level };
+        let tests = tests.collect_vec();
+        let drift = Drift::new(tests.iter().filter_map(|test| {
+            let curve = &curves[test.curve];
+            let counts = test.sizes.len() == 1 && curve.unit != Unit::Pair && !rules.whole_system;
+            counts.then(|| (curve.series.at(curve.sizes[test.sizes.start]), test.shift.mean))
+        }));
+        let mut scan = Self { curves, tests, drift, margin: rules.margin.logarithm(), level };
         scan.borrow_spread();
         scan
     }
@@ -107,11 +111,9 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// How far host memory moved in this direction over these sizes, or zero.
+    /// The control is no measure of its own drift.
     fn drift(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        let drift = curve.sizes[sizes].iter().filter_map(|size| self.drift.get(size)).mean();
-        // `max` passes over the NaN of no control.
-        if curve.series == Series::CONTROL { 0.0 } else { direction.along(drift).max(0.0) }
+        if curve.series == Series::CONTROL { 0.0 } else { self.drift.of_host(&curve.sizes[sizes], direction) }
     }
 
     /// What a shift must exceed: the user's margin, and what the machine explains if host memory moved the same way.
@@ -136,29 +138,17 @@ impl<'a> Scan<'a> {
         changes.sorted_by(|a, b| a.worst_first(b).then(a.span.cmp(&b.span))).collect()
     }
 
-    /// Tests only flag a place. Around each, the range is the step that fits the shifts best by least squares.
     fn changed_ranges(&self, curve: &Curve, flagged: &[&Test], direction: Direction) -> Vec<Range<usize>> {
-        let excess = (means(curve).enumerate())
-            .map(|(size, mean)| direction.along(mean) - self.bar(curve, size..size + 1, direction))
-            .collect_vec();
-        let fit = |sizes: &Range<usize>| excess[sizes.clone()].iter().sum::<f64>() / (sizes.len() as f64).sqrt();
-        let mut ranges = Vec::<Range<usize>>::new();
-        for test in flagged {
-            let is_free = |sizes: &Range<usize>| !ranges.iter().any(|taken| overlap(taken, sizes));
-            if is_free(&test.sizes) {
-                let around = iproduct!(0..test.sizes.end, test.sizes.start + 1..=excess.len()).map(|(a, b)| a..b);
-                let usable = around.filter(|sizes| !sizes.is_empty() && is_free(sizes));
-                ranges.extend(usable.max_by(|a, b| fit(a).total_cmp(&fit(b))));
-            }
-        }
-        let ascending = ranges.into_iter().sorted_by_key(|sizes| sizes.start);
-        let joined = ascending.coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) });
+        let shifts = means(curve).map(|mean| direction.along(mean)).collect_vec();
+        let drift = |&size| if curve.series == Series::CONTROL { 0.0 } else { self.drift.of_transfers(size) };
+        let drift = curve.sizes.iter().map(|size| direction.along(drift(size))).collect_vec();
+        let flagged = flagged.iter().map(|test| test.sizes.clone()).collect_vec();
         // Rounds that were cut short may leave too few that cover a whole range. The tests themselves had enough.
         let measurable = |sizes: Range<usize>| match curve.shift(sizes.clone()) {
             Some(_) => Some(sizes),
-            None => flagged.iter().map(|test| test.sizes.clone()).find(|tested| overlap(tested, &sizes)),
+            None => flagged.iter().find(|tested| overlap(tested, &sizes)).cloned(),
         };
-        joined.filter_map(measurable).collect()
+        step::ranges(&shifts, &drift, self.margin, &flagged).into_iter().filter_map(measurable).collect()
     }
 
     /// For each series but the control, least sensitive first.
@@ -196,10 +186,6 @@ fn windows(count: usize) -> impl Iterator<Item = Range<usize>> {
 /// Each size, each window, and the whole series.
 fn tested_ranges(count: usize) -> impl Iterator<Item = Range<usize>> {
     (0..count).map(|size| size..size + 1).chain(windows(count)).chain(Some(0..count)).unique()
-}
-
-fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start < b.end && b.start < a.end
 }
 
 /// The shift at each size.

@@ -102,6 +102,29 @@ fn a_slowdown_shows_sooner_where_all_else_got_faster() {
 }
 
 #[test]
+fn the_range_is_right_on_a_faster_machine_whether_the_series_follows_it_or_not() {
+    let span = Span { series: Suite::Quick.series()[0], from_bytes: Bytes::mib(1), to_bytes: Bytes::mib(16) };
+    for (seed, follows) in iproduct!(0..10, [true, false]) {
+        let [old, new] = sides(Unit::Round, seed, |case| {
+            let drift = if case.size >= Bytes::mib(8) { -0.8 } else { -0.4 };
+            match (case.series == span.series, case.size >= span.from_bytes) {
+                (true, true) if follows => drift + 0.8,
+                (true, slowed) if !follows => {
+                    if slowed {
+                        0.4
+                    } else {
+                        0.0
+                    }
+                }
+                _ => drift,
+            }
+        });
+        let slower = Comparison::of(&[&old[0]], &[&new[0]], Rules::default()).slower;
+        assert_eq!(slower.iter().map(|change| change.span).collect_vec(), [span], "{seed}, {follows}");
+    }
+}
+
+#[test]
 fn a_slowdown_that_would_have_shown_does_show() {
     [0.0, -0.3].into_iter().for_each(expect_sensitivity_to_hold);
 }
