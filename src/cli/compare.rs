@@ -59,7 +59,10 @@ fn comparable<'a>(old: &'a [Evidence], new: &'a [Evidence]) -> Result<[Vec<&'a E
         for run in
             sides.iter_mut().flat_map(|runs| runs.extract_if(.., |run| !alike(&run.environment, &anchor.environment)))
         {
-            remark(format!("note: passing over {}, which is of another device or method revision", run.name));
+            remark(format!(
+                "note: passing over {}, which is of another device, or was measured in another way",
+                run.name
+            ));
         }
     }
     // The spread between two drivers would pass for noise, and hide a regression.

@@ -112,9 +112,10 @@ fn must_detect_gives_no_verdict_where_that_slowdown_could_hide() {
 #[test]
 fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
     type Change = fn(&mut Environment);
-    let changes: [(Change, &str); 4] = [
+    let changes: [(Change, &str); 5] = [
         (|run| run.rounds = 4, "at least 5 rounds"),
         (|run| run.method_revision += 1, "method revisions"),
+        (|run| run.partner = Some("its-other-side".into()), "only one side was measured by `ab`"),
         (|run| run.setup.machine.board_model = Some("Other".into()), "other hardware (board: unknown against Other)"),
         (|run| run.cases.iter_mut().for_each(|case| case.size.0 += 1), "no transfer has figures in both"),
     ];

@@ -59,6 +59,8 @@ pub fn speed(old: &[&Evidence], new: &[&Evidence], case: Case) -> Option<f64> {
 pub enum Obstacle {
     OtherHardware(String),
     OtherRevision(u32, u32),
+    /// Beside a second worker, and in short turns, some cases take a third more or less time.
+    OnlyOneOfAb,
     NothingInCommon,
     FewRounds,
 }
@@ -68,8 +70,10 @@ impl Obstacle {
     pub fn between(old: &Environment, new: &Environment, same_device: bool) -> Option<Self> {
         match other_hardware(old, new).filter(|_| !same_device) {
             Some(difference) => Some(Self::OtherHardware(difference)),
-            None if old.method_revision == new.method_revision => None,
-            None => Some(Self::OtherRevision(old.method_revision, new.method_revision)),
+            None if old.method_revision != new.method_revision => {
+                Some(Self::OtherRevision(old.method_revision, new.method_revision))
+            }
+            None => (old.partner.is_some() != new.partner.is_some()).then_some(Self::OnlyOneOfAb),
         }
     }
 }
@@ -84,6 +88,10 @@ impl fmt::Display for Obstacle {
                 f,
                 "the runs have method revisions {old} and {new}, so clbandwidth itself measured differently. \
                  Run both drivers with one version of it"
+            ),
+            Self::OnlyOneOfAb => write!(
+                f,
+                "only one side was measured by `ab`, whose turns give other times than `run`. Measure both in one way"
             ),
             Self::NothingInCommon => write!(f, "no transfer has figures in both runs"),
             Self::FewRounds => write!(f, "each side needs at least {FEWEST_ROUNDS} rounds"),
