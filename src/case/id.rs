@@ -9,6 +9,9 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use super::{Flag, Job, Method, Named, Variant, parse_size};
 use crate::units::Bytes;
 
+/// Waking a thread takes about as long as copying this much.
+pub const WORTH_A_THREAD: Bytes = Bytes::mib(1);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct Series {
     pub job: Job,
@@ -62,6 +65,12 @@ impl Case {
             Job::OnDevice if self.series.method == Method::ImageCopy => Some(self.size * 2),
             _ => Some(self.size),
         }
+    }
+
+    /// Whether several threads call the driver. NVIDIA's then stays some microseconds slower in everything, for the
+    /// life of the process, so such cases are measured after all others.
+    pub fn leaves_a_mark(self) -> bool {
+        self.series.method == Method::Staged && self.size >= WORTH_A_THREAD * 2
     }
 
     /// The last part of the id.

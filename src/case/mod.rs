@@ -13,7 +13,7 @@ mod variant;
 
 pub use axes::{Flag, Job, Method, Named, Variant};
 pub use check::{Check, Grade, Graded};
-pub use id::{Case, Series};
+pub use id::{Case, Series, WORTH_A_THREAD};
 pub use outcome::{Outcome, Problem, ProblemKind, Timing, status};
 pub use selection::{MOST_CASES, Selection, with_control};
 pub use size::{LARGEST_SIZE, Sizes, parse_amount, parse_size};
@@ -21,4 +21,4 @@ pub use suite::Suite;
 pub use variant::{Array, Options, QueueMode};
 
 /// Goes up whenever what a case does changes, so that our own change is never blamed on a driver.
-pub const METHOD_REVISION: u32 = 2;
+pub const METHOD_REVISION: u32 = 3;

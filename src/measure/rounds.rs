@@ -35,6 +35,7 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
     let (cases, rounds, seed) = (run.environment.cases.clone(), run.environment.rounds, run.environment.seed);
     let done: HashSet<_> = run.rows.iter().map(|row| (row.round, row.case)).collect();
     let to_do = |round: u32| cases.iter().copied().filter(|&case| !done.contains(&(round, case))).collect_vec();
+    let (marking, ordinary): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.leaves_a_mark());
     let (passes, effort) = if SIDES == 1 { (1, ALONE) } else { (PASSES, TURN) };
     let progress = Progress::new(iproduct!(1..=rounds, 1..=passes).flat_map(|(round, _)| to_do(round)), rounds);
     let (mut sessions, mut writers): (Vec<_>, Vec<_>) =
@@ -44,9 +45,9 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
         let mut random = fastrand::Rng::with_seed(u64::from(seed) << 32 | u64::from(round));
         // The turns so far, of each side's cases that have no row yet.
         let mut open: HashMap<_, _> = iproduct!(0..SIDES, to_do(round)).map(|key| (key, Vec::new())).collect();
-        for pass in 1..=passes {
+        for (group, pass) in iproduct!([&ordinary, &marking], 1..=passes) {
             let is_last = pass == passes;
-            for case in shuffled(&cases, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))) {
+            for case in shuffled(group, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))) {
                 // Going first costs both sides the same.
                 for side in (0..SIDES).map(|turn| (turn + pass + round as usize) % SIDES) {
                     let Some(mut turns) = open.remove(&(side, case)) else { continue };

@@ -128,6 +128,14 @@ fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
 }
 
 #[test]
+fn what_else_a_run_measured_is_not_blamed_on_the_driver() {
+    against_plain(Invented::new().slowed(MAP, ALL, 1.2)).command("compare old new").exits(1);
+    let standard = |factor| against_plain(Invented::new().suite(Suite::Standard).slowed(MAP, ALL, factor));
+    standard(1.2).command("compare old new").exits(0).says("a margin of 25%, as the runs' lists of cases differ");
+    standard(1.5).command("compare old new").exits(1);
+}
+
+#[test]
 fn a_renamed_gpu_is_the_same_device_and_another_gpu_is_not() {
     let named = |name: &str, driver| Invented::new().driver(driver).with(|run| run.setup.device.name = name.into());
     for renamed in ["Mali-G610 r0p0", "Mali-G610 (Panfrost)"] {

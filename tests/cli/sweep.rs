@@ -69,6 +69,15 @@ fn each_round_has_a_process_of_its_own() {
 }
 
 #[test]
+fn cases_that_call_the_driver_from_several_threads_come_last_in_each_round() {
+    let out = Scratch::new();
+    let run = "run --method read-write,staged --flag none --variant plain --sizes 1MiB..4MiB --rounds 3";
+    out.on_pocl(run).exits(0);
+    let kinds = out.rows().into_iter().map(|row| (row.round.unwrap(), row.method == "staged" && row.bytes >= 2 << 20));
+    assert_eq!(kinds.dedup().collect_vec(), itertools::iproduct!(1..=3, [false, true]).collect_vec());
+}
+
+#[test]
 fn a_size_that_makes_no_usable_rectangle_is_unsupported() {
     let out = Scratch::new();
     out.on_pocl("run --job upload --method rect --sizes 67109036 --rounds 1").exits(0).says("unsupported");

@@ -7,7 +7,7 @@ use statrs::statistics::{Data, Median, Statistics};
 
 use super::Direction;
 use crate::{
-    case::{Case, Series},
+    case::{Case, Method, Series},
     units::Bytes,
 };
 
@@ -15,33 +15,58 @@ use crate::{
 pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
 
 pub struct Drift {
-    control: HashMap<Bytes, f64>,
-    /// Of all other series.
-    median: HashMap<Bytes, f64>,
+    shifts: HashMap<Series, HashMap<Bytes, f64>>,
+    /// Of all series but the control.
+    medians: HashMap<Bytes, f64>,
 }
 
 impl Drift {
     /// From the shift of each case that drift is to be allowed for.
-    pub fn new(shifts: impl Iterator<Item = (Case, f64)>) -> Self {
-        let (control, others): (Vec<_>, Vec<_>) = shifts.partition(|(case, _)| case.series == Series::CONTROL);
-        let by_size = |(case, shift): (Case, f64)| (case.size, shift);
-        let others = others.into_iter().map(by_size).into_group_map();
+    pub fn new(shifts: Vec<(Case, f64)>) -> Self {
+        let transfers = shifts.iter().filter(|(case, _)| case.series != Series::CONTROL);
+        let by_size = transfers.map(|&(case, shift)| (case.size, shift)).into_group_map();
+        let by_series = shifts.into_iter().map(|(case, shift)| (case.series, (case.size, shift)));
         Self {
-            control: control.into_iter().map(by_size).collect(),
-            median: others.into_iter().map(|(size, shifts)| (size, Data::new(shifts).median())).collect(),
+            shifts: by_series.into_grouping_map().collect(),
+            medians: by_size.into_iter().map(|(size, shifts)| (size, Data::new(shifts).median())).collect(),
         }
     }
 
-    /// How far host memory moved in this direction over these sizes, or zero.
-    pub fn of_host(&self, sizes: &[Bytes], direction: Direction) -> f64 {
-        // `max` passes over the NaN of no control.
-        direction.along(sizes.iter().filter_map(|size| self.control.get(size)).mean()).max(0.0)
+    /// The most of a series' shift that the machine may explain.
+    pub fn allowance(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
+        (DRIFT_OF_TRANSFERS * self.of_host(series, sizes, direction)).max(self.of_cores(series, sizes, direction))
     }
 
-    /// The best guess for a transfer: the median series, as far as host memory bears it out. It decides no verdict.
-    pub fn of_transfers(&self, size: Bytes) -> f64 {
-        let [up, down] =
-            [Direction::Slower, Direction::Faster].map(|it| DRIFT_OF_TRANSFERS * self.of_host(&[size], it));
-        self.median.get(&size).map_or(0.0, |median| median.clamp(-down, up))
+    /// How much of a slowdown a faster machine would hide.
+    pub fn hidden(&self, series: Series, sizes: &[Bytes]) -> f64 {
+        self.of_host(series, sizes, Direction::Faster).max(self.of_cores(series, sizes, Direction::Faster))
+    }
+
+    /// The best guess for a case: the median transfer, as far as the controls bear it out. It decides no verdict.
+    pub fn likely(&self, Case { series, size }: Case) -> f64 {
+        let [up, down] = [Direction::Slower, Direction::Faster].map(|way| self.allowance(series, &[size], way));
+        self.medians.get(&size).map_or(0.0, |median| median.clamp(-down, up))
+    }
+
+    fn of_host(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
+        if series == Series::CONTROL { 0.0 } else { self.moved(Series::CONTROL, sizes, direction) }
+    }
+
+    /// One thread's `memcpy` does not show whether the other cores were free. For one threaded method, the other does.
+    fn of_cores(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
+        let other = match series.method {
+            Method::Staged => Method::MapParallel,
+            Method::MapParallel => Method::Staged,
+            _ => return 0.0,
+        };
+        let witnesses = self.shifts.keys().filter(|series| series.method == other);
+        witnesses.map(|&witness| self.moved(witness, sizes, direction)).fold(0.0, f64::max)
+    }
+
+    /// How far a series moved in this direction over these sizes, or zero.
+    fn moved(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
+        let shift = sizes.iter().filter_map(|size| self.shifts.get(&series)?.get(size)).mean();
+        // `max` passes over the NaN of a series that was not measured.
+        direction.along(shift).max(0.0)
     }
 }

@@ -141,7 +141,7 @@ fn changes(series: &[Series], sides: [&[&Evidence]; 2], rules: Rules, level: f64
     let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
     let cases = measured.filter(|case| case.series == Series::CONTROL || series.contains(&case.series)).collect();
     let curves = Curve::all(sides, &cases, &[Unit::Run], &rules);
-    let scan = Scan::new(&curves, &rules, level);
+    let scan = Scan::new(&curves, &rules.between(sides), level);
     let changes = [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction));
     changes.filter(|change| series.contains(&change.span.series)).collect()
 }

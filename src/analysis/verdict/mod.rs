@@ -16,7 +16,7 @@ use std::{collections::BTreeSet, str::FromStr};
 use anyhow::{Context, Error, Result};
 use curve::Curve;
 pub use curve::{FEWEST_RUNS, Unit};
-pub use evidence::{Evidence, Obstacle, same_history, speed};
+pub use evidence::{Evidence, Obstacle, same_history, same_plan, speed};
 use itertools::{Itertools, iproduct};
 pub use scan::{Change, Direction, Sensitivity, WINDOW};
 use scan::{LEVEL, Scan};
@@ -77,6 +77,16 @@ impl Default for Rules {
     }
 }
 
+impl Rules {
+    /// What else a process has measured stays in its caches and its driver, and can move a time by nearly this much.
+    const MARGIN_BETWEEN_PLANS: Percent = Percent(25.0);
+
+    fn between(self, sides: [&[&Evidence]; 2]) -> Self {
+        let widens = self.margin < Self::MARGIN_BETWEEN_PLANS && !same_plan(sides);
+        Self { margin: if widens { Self::MARGIN_BETWEEN_PLANS } else { self.margin }, ..self }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -110,6 +120,7 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn of(old: &'a [&'a Evidence], new: &'a [&'a Evidence], rules: Rules) -> Self {
+        let rules = rules.between([old, new]);
         let units: &[Unit] = match (old, new) {
             ([old], [new]) if old.is_partner_of(new) => &[Unit::Pair],
             // Not every run need have every series.

@@ -9,7 +9,7 @@ use statrs::statistics::Statistics;
 use super::{
     Percent, Rules, Span,
     curve::{Curve, Unit},
-    drift::{DRIFT_OF_TRANSFERS, Drift},
+    drift::Drift,
     shift::{Shift, contends, holm, level_among, moderate},
     step::{self, overlap},
 };
@@ -89,11 +89,12 @@ impl<'a> Scan<'a> {
                 .filter_map(move |sizes| Some(Test { curve: index, shift: curve.shift(sizes.clone())?, sizes }))
         });
         let tests = tests.collect_vec();
-        let drift = Drift::new(tests.iter().filter_map(|test| {
+        let drifting = tests.iter().filter_map(|test| {
             let curve = &curves[test.curve];
             let counts = test.sizes.len() == 1 && curve.unit != Unit::Pair && !rules.whole_system;
             counts.then(|| (curve.series.at(curve.sizes[test.sizes.start]), test.shift.mean))
-        }));
+        });
+        let drift = Drift::new(drifting.collect());
         let mut scan = Self { curves, tests, drift, margin: rules.margin.logarithm(), level };
         scan.borrow_spread();
         scan
@@ -111,14 +112,9 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// The control is no measure of its own drift.
-    fn drift(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        if curve.series == Series::CONTROL { 0.0 } else { self.drift.of_host(&curve.sizes[sizes], direction) }
-    }
-
-    /// What a shift must exceed: the user's margin, and what the machine explains if host memory moved the same way.
+    /// What a shift must exceed: the user's margin, and what the machine explains if a control moved the same way.
     fn bar(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        self.margin + DRIFT_OF_TRANSFERS * self.drift(curve, sizes, direction)
+        self.margin + self.drift.allowance(curve.series, &curve.sizes[sizes], direction)
     }
 
     fn chance(&self, test: &Test, direction: Direction) -> f64 {
@@ -140,8 +136,8 @@ impl<'a> Scan<'a> {
 
     fn changed_ranges(&self, curve: &Curve, flagged: &[&Test], direction: Direction) -> Vec<Range<usize>> {
         let shifts = means(curve).map(|mean| direction.along(mean)).collect_vec();
-        let drift = |&size| if curve.series == Series::CONTROL { 0.0 } else { self.drift.of_transfers(size) };
-        let drift = curve.sizes.iter().map(|size| direction.along(drift(size))).collect_vec();
+        let drift =
+            curve.sizes.iter().map(|&size| direction.along(self.drift.likely(curve.series.at(size)))).collect_vec();
         let flagged = flagged.iter().map(|test| test.sizes.clone()).collect_vec();
         // Rounds that were cut short may leave too few that cover a whole range. The tests themselves had enough.
         let measurable = |sizes: Range<usize>| match curve.shift(sizes.clone()) {
@@ -158,8 +154,7 @@ impl<'a> Scan<'a> {
             let curve = &self.curves[tests[0].curve];
             let level = level_among(contenders + tests.len(), self.level);
             let needed = |Test { sizes, shift, .. }: &Test| {
-                // A slowdown must first make up for a faster machine.
-                let hidden = self.drift(curve, sizes.clone(), Direction::Faster);
+                let hidden = self.drift.hidden(curve.series, &curve.sizes[sizes.clone()]);
                 hidden
                     + self.bar(curve, sizes.clone(), Direction::Slower)
                     + shift.error_at(level)

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Change, Comparison, Evidence, Rules, Span, Unit, shift::*};
 use crate::{
     analysis::summary::summarise,
-    case::{Case, Job, Suite, Timing},
+    case::{Case, Job, Method, Suite, Timing},
     store::{Environment, Row},
     testing::seeded,
     units::{Bytes, Seconds},
@@ -90,6 +90,13 @@ fn alarms(trials: u64, level: impl Fn(Case) -> f64 + Sync) -> usize {
 #[test]
 fn series_that_do_not_follow_a_faster_host_are_no_slower_for_that() {
     assert!(alarms(100, |case| if matches!(case.series.job, Job::OnDevice | Job::MapCall) { 0.0 } else { -0.3 }) <= 1);
+}
+
+#[test]
+fn busy_cores_slow_both_threaded_methods_and_a_driver_may_slow_one() {
+    let slowing = |methods: &[Method]| alarms(5, |case| if methods.contains(&case.series.method) { 0.6 } else { 0.0 });
+    assert_eq!(slowing(&[Method::Staged, Method::MapParallel]), 0);
+    assert_eq!([slowing(&[Method::Staged]), slowing(&[Method::MapParallel])], [5, 5]);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
-    analysis::verdict::{Change, Comparison, Direction, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW},
+    analysis::verdict::{
+        Change, Comparison, Direction, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW, same_plan,
+    },
     report::words::{count, size_range},
     setup::Setup,
 };
@@ -122,7 +124,8 @@ fn evidence(comparison: &Comparison) -> String {
         Unit::Pair => "by pairs measured turn by turn",
         Unit::Run => "by the spread between runs",
     };
-    format!("{} judged {how}, with a margin of {}", count(comparison.judged, "case"), comparison.rules.margin)
+    let why = if same_plan([comparison.old, comparison.new]) { "" } else { ", as the runs' lists of cases differ" };
+    format!("{} judged {how}, with a margin of {}{why}", count(comparison.judged, "case"), comparison.rules.margin)
 }
 
 pub fn side(runs: &[&Evidence]) -> String {

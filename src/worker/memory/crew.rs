@@ -6,14 +6,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::stream;
 use crate::{
-    case::{ProblemKind, parse_amount},
+    case::{self, ProblemKind, parse_amount},
     protocol::Reply,
     setup::Tuning,
     units::Bytes,
 };
 
-/// Waking a thread takes about as long as copying this much.
-const WORTH_A_THREAD: usize = 1 << 20;
+const WORTH_A_THREAD: usize = case::WORTH_A_THREAD.0 as usize;
 /// A bare copy has no transfer to hide the waking behind, and with fewer threads' worth than this it can lose.
 const WORTH_SHARING_A_COPY: usize = 4 * WORTH_A_THREAD;
 
