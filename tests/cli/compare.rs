@@ -131,7 +131,7 @@ fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
 fn what_else_a_run_measured_is_not_blamed_on_the_driver() {
     against_plain(Invented::new().slowed(MAP, ALL, 1.2)).command("compare old new").exits(1);
     let standard = |factor| against_plain(Invented::new().suite(Suite::Standard).slowed(MAP, ALL, factor));
-    standard(1.2).command("compare old new").exits(0).says("a margin of 25%, as the runs' lists of cases differ");
+    standard(1.2).command("compare old new").exits(0).says("a margin of 3%; 25% for 8 series");
     standard(1.5).command("compare old new").exits(1);
 }
 

@@ -109,3 +109,28 @@ fn a_series_is_followed_past_the_runs_that_lack_it() {
     });
     assert_eq!(steps(&out), ["Since run09 (same set-up):", "on-device/kernel/none/plain, 1-32 MiB"]);
 }
+
+#[test]
+fn a_stray_run_of_other_cases_hides_no_small_change() {
+    let out = runs(9, |index| match index {
+        0..4 => Invented::new(),
+        4 => Invented::new().suite(Suite::Standard),
+        _ => Invented::new().slowed(MAP, MIB, 1.2),
+    });
+    let steps = steps(&out).join("\n");
+    assert!(steps.contains("Since run05") && steps.contains(&format!("{MAP}, 1-16 MiB")), "{steps}");
+}
+
+#[test]
+fn busy_cores_are_no_lasting_change_though_one_run_had_only_one_threaded_method() {
+    let busy = ["upload/staged", "download/staged", "upload/map-parallel", "download/map-parallel"];
+    let out = runs(7, |index| {
+        let run = Invented::new().suite(Suite::Standard);
+        match index {
+            0 => run.with(|run| run.cases.retain(|case| case.series.to_string().contains("staged"))),
+            1..4 => run,
+            _ => busy.iter().fold(run, |run, prefix| run.slowed(prefix, MIB * 2, 1.8)),
+        }
+    });
+    out.command("history").exits(0).says("No lasting change");
+}

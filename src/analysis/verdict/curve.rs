@@ -5,14 +5,17 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Evidence, FEWEST_ROUNDS, Rules, drift::DRIFT_OF_TRANSFERS, shift::Shift};
+use super::{Evidence, FEWEST_ROUNDS, Percent, Rules, drift::DRIFT_OF_TRANSFERS, shift::Shift};
 use crate::{
+    analysis::summary::figures_of,
     case::{Case, Series},
     units::Bytes,
 };
 
 /// With this many runs on each side, their spread can be judged.
 pub const FEWEST_RUNS: usize = 3;
+/// What else a process has measured stays in its caches and its driver, and can move a time by nearly this much.
+pub const MARGIN_BETWEEN_PLANS: Percent = Percent(25.0);
 
 /// What counts as one piece of evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -55,6 +58,7 @@ pub struct Curve {
     /// The same less the machine's drift, where runs are the unit and drift is allowed for.
     steadied: Vec<[Column; 2]>,
     pub unit: Unit,
+    pub margin: Percent,
 }
 
 impl Curve {
@@ -64,9 +68,17 @@ impl Curve {
             run.summary.values().flatten().filter_map(|figure| figure.rounds.keys().last().copied()).max().unwrap_or(0)
         };
         let last_rounds = sides.map(|runs| runs.iter().map(last_round).collect_vec());
+        let runs = sides.concat();
+        let plan = |run: &&Evidence| runs.iter().position(|other| other.environment.cases == run.environment.cases);
+        let plans = runs.iter().map(plan).collect_vec();
+        let margin = |series: Series| {
+            let having = runs.iter().zip(&plans).filter(|(run, _)| figures_of(&run.summary, series).next().is_some());
+            let is_wide_enough = having.map(|(_, plan)| plan).all_equal() || rules.margin > MARGIN_BETWEEN_PLANS;
+            if is_wide_enough { rules.margin } else { MARGIN_BETWEEN_PLANS }
+        };
         let in_unit = |cases: &[Case], unit: Unit| {
-            let series = cases[0].series;
-            let mut curve = Self { series, sizes: Vec::new(), columns: Vec::new(), steadied: Vec::new(), unit };
+            let (series, margin) = (cases[0].series, margin(cases[0].series));
+            let mut curve = Self { series, sizes: Vec::new(), columns: Vec::new(), steadied: Vec::new(), unit, margin };
             let columns_of = |case| [0, 1].map(|side| unit.logarithms(sides[side], &last_rounds[side], case));
             for &case in cases {
                 let columns = columns_of(case);

@@ -7,12 +7,14 @@ use statrs::statistics::{Data, Median, Statistics};
 
 use super::Direction;
 use crate::{
-    case::{Case, Method, Series},
+    case::{Case, Method, Series, WORTH_A_THREAD},
     units::Bytes,
 };
 
 /// A busy machine slows transfers more than it slows `memcpy`, which wakes no thread and shares no cache with one.
 pub const DRIFT_OF_TRANSFERS: f64 = 1.5;
+/// Busy cores have made the threaded methods up to twice as slow. More than that is put down to the driver.
+const MOST_DRIFT_OF_CORES: f64 = std::f64::consts::LN_2;
 
 pub struct Drift {
     shifts: HashMap<Series, HashMap<Bytes, f64>>,
@@ -37,11 +39,6 @@ impl Drift {
         (DRIFT_OF_TRANSFERS * self.of_host(series, sizes, direction)).max(self.of_cores(series, sizes, direction))
     }
 
-    /// How much of a slowdown a faster machine would hide.
-    pub fn hidden(&self, series: Series, sizes: &[Bytes]) -> f64 {
-        self.of_host(series, sizes, Direction::Faster).max(self.of_cores(series, sizes, Direction::Faster))
-    }
-
     /// The best guess for a case: the median transfer, as far as the controls bear it out. It decides no verdict.
     pub fn likely(&self, Case { series, size }: Case) -> f64 {
         let [up, down] = [Direction::Slower, Direction::Faster].map(|way| self.allowance(series, &[size], way));
@@ -54,13 +51,11 @@ impl Drift {
 
     /// One thread's `memcpy` does not show whether the other cores were free. For one threaded method, the other does.
     fn of_cores(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
-        let other = match series.method {
-            Method::Staged => Method::MapParallel,
-            Method::MapParallel => Method::Staged,
-            _ => return 0.0,
-        };
+        let Some(other) = other_threaded(series.method) else { return 0.0 };
+        let threaded = sizes.iter().copied().filter(|&size| size >= WORTH_A_THREAD * 2).collect_vec();
         let witnesses = self.shifts.keys().filter(|series| series.method == other);
-        witnesses.map(|&witness| self.moved(witness, sizes, direction)).fold(0.0, f64::max)
+        let moved = witnesses.map(|&witness| self.moved(witness, &threaded, direction)).fold(0.0, f64::max);
+        moved.min(MOST_DRIFT_OF_CORES) * threaded.len() as f64 / sizes.len() as f64
     }
 
     /// How far a series moved in this direction over these sizes, or zero.
@@ -68,5 +63,18 @@ impl Drift {
         let shift = sizes.iter().filter_map(|size| self.shifts.get(&series)?.get(size)).mean();
         // `max` passes over the NaN of a series that was not measured.
         direction.along(shift).max(0.0)
+    }
+}
+
+/// Whether a series can tell of the machine's drift.
+pub fn is_control(series: Series) -> bool {
+    series == Series::CONTROL || other_threaded(series.method).is_some()
+}
+
+fn other_threaded(method: Method) -> Option<Method> {
+    match method {
+        Method::Staged => Some(Method::MapParallel),
+        Method::MapParallel => Some(Method::Staged),
+        _ => None,
     }
 }

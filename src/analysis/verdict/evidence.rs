@@ -118,8 +118,3 @@ pub fn same_history(one: &Environment, other: &Environment) -> bool {
     let told_apart_by_one_driver = a.driver_identity() == b.driver_identity() && a.name != b.name;
     one.board == other.board && !told_apart_by_one_driver && other_hardware(one, other).is_none()
 }
-
-/// Whether all these runs set out to measure the same cases.
-pub fn same_plan(sides: [&[&Evidence]; 2]) -> bool {
-    sides.into_iter().flatten().map(|run| &run.environment.cases).all_equal()
-}

@@ -12,6 +12,7 @@ use statrs::statistics::Statistics;
 use super::{
     Change, Direction, Evidence, FEWEST_ROUNDS, FEWEST_RUNS, Lapse, Rules, Span, Standing, Unit,
     curve::Curve,
+    drift::is_control,
     same_history,
     scan::{LEVEL, Scan},
     standing::Standings,
@@ -139,9 +140,13 @@ fn around<'r, 'a>(runs: &'r [&'a Evidence], place: usize, reach: usize) -> [&'r 
 fn changes(series: &[Series], sides: [&[&Evidence]; 2], rules: Rules, level: f64) -> Vec<Change> {
     // A change can begin only at a run that measured the case.
     let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
-    let cases = measured.filter(|case| case.series == Series::CONTROL || series.contains(&case.series)).collect();
+    let cases = measured.filter(|case| is_control(case.series) || series.contains(&case.series)).collect();
+    // A stray run of other cases would widen the margin.
+    let is_alike = |run: &&Evidence| run.environment.cases == sides[1][0].environment.cases;
+    let alike = sides.map(|runs| runs.iter().copied().filter(is_alike).collect_vec());
+    let sides = if alike.iter().all(|runs| runs.len() >= FEWEST_RUNS) { [&*alike[0], &*alike[1]] } else { sides };
     let curves = Curve::all(sides, &cases, &[Unit::Run], &rules);
-    let scan = Scan::new(&curves, &rules.between(sides), level);
+    let scan = Scan::new(&curves, &rules, level);
     let changes = [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction));
     changes.filter(|change| series.contains(&change.span.series)).collect()
 }

@@ -15,8 +15,8 @@ use std::{collections::BTreeSet, str::FromStr};
 
 use anyhow::{Context, Error, Result};
 use curve::Curve;
-pub use curve::{FEWEST_RUNS, Unit};
-pub use evidence::{Evidence, Obstacle, same_history, same_plan, speed};
+pub use curve::{FEWEST_RUNS, MARGIN_BETWEEN_PLANS, Unit};
+pub use evidence::{Evidence, Obstacle, same_history, speed};
 use itertools::{Itertools, iproduct};
 pub use scan::{Change, Direction, Sensitivity, WINDOW};
 use scan::{LEVEL, Scan};
@@ -77,16 +77,6 @@ impl Default for Rules {
     }
 }
 
-impl Rules {
-    /// What else a process has measured stays in its caches and its driver, and can move a time by nearly this much.
-    const MARGIN_BETWEEN_PLANS: Percent = Percent(25.0);
-
-    fn between(self, sides: [&[&Evidence]; 2]) -> Self {
-        let widens = self.margin < Self::MARGIN_BETWEEN_PLANS && !same_plan(sides);
-        Self { margin: if widens { Self::MARGIN_BETWEEN_PLANS } else { self.margin }, ..self }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -106,6 +96,8 @@ pub struct Comparison<'a> {
     pub obstacle: Option<Obstacle>,
     /// How many cases' speed was judged.
     pub judged: usize,
+    /// How many series had [`MARGIN_BETWEEN_PLANS`] in place of the rules' margin.
+    pub widened: usize,
     pub slower: Vec<Change>,
     pub faster: Vec<Change>,
     /// Changes of the control, which are the machine's and not the driver's.
@@ -120,7 +112,6 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn of(old: &'a [&'a Evidence], new: &'a [&'a Evidence], rules: Rules) -> Self {
-        let rules = rules.between([old, new]);
         let units: &[Unit] = match (old, new) {
             ([old], [new]) if old.is_partner_of(new) => &[Unit::Pair],
             // Not every run need have every series.
@@ -158,6 +149,7 @@ impl<'a> Comparison<'a> {
             unit,
             obstacle,
             judged: judged.len(),
+            widened: curves.iter().filter(|curve| on_trial(curve.series) && curve.margin > rules.margin).count(),
             slower,
             faster,
             host: [slower_host, faster_host].concat(),

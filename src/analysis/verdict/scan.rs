@@ -72,7 +72,6 @@ pub struct Scan<'a> {
     curves: &'a [Curve],
     tests: Vec<Test>,
     drift: Drift,
-    margin: f64,
     level: f64,
 }
 
@@ -95,7 +94,7 @@ impl<'a> Scan<'a> {
             counts.then(|| (curve.series.at(curve.sizes[test.sizes.start]), test.shift.mean))
         });
         let drift = Drift::new(drifting.collect());
-        let mut scan = Self { curves, tests, drift, margin: rules.margin.logarithm(), level };
+        let mut scan = Self { curves, tests, drift, level };
         scan.borrow_spread();
         scan
     }
@@ -114,7 +113,7 @@ impl<'a> Scan<'a> {
 
     /// What a shift must exceed: the user's margin, and what the machine explains if a control moved the same way.
     fn bar(&self, curve: &Curve, sizes: Range<usize>, direction: Direction) -> f64 {
-        self.margin + self.drift.allowance(curve.series, &curve.sizes[sizes], direction)
+        curve.margin.logarithm() + self.drift.allowance(curve.series, &curve.sizes[sizes], direction)
     }
 
     fn chance(&self, test: &Test, direction: Direction) -> f64 {
@@ -144,7 +143,7 @@ impl<'a> Scan<'a> {
             Some(_) => Some(sizes),
             None => flagged.iter().find(|tested| overlap(tested, &sizes)).cloned(),
         };
-        step::ranges(&shifts, &drift, self.margin, &flagged).into_iter().filter_map(measurable).collect()
+        step::ranges(&shifts, &drift, curve.margin.logarithm(), &flagged).into_iter().filter_map(measurable).collect()
     }
 
     /// For each series but the control, least sensitive first.
@@ -154,7 +153,8 @@ impl<'a> Scan<'a> {
             let curve = &self.curves[tests[0].curve];
             let level = level_among(contenders + tests.len(), self.level);
             let needed = |Test { sizes, shift, .. }: &Test| {
-                let hidden = self.drift.hidden(curve.series, &curve.sizes[sizes.clone()]);
+                // A slowdown must first make up for a faster machine.
+                let hidden = self.drift.allowance(curve.series, &curve.sizes[sizes.clone()], Direction::Faster);
                 hidden
                     + self.bar(curve, sizes.clone(), Direction::Slower)
                     + shift.error_at(level)

@@ -94,9 +94,15 @@ fn series_that_do_not_follow_a_faster_host_are_no_slower_for_that() {
 
 #[test]
 fn busy_cores_slow_both_threaded_methods_and_a_driver_may_slow_one() {
-    let slowing = |methods: &[Method]| alarms(5, |case| if methods.contains(&case.series.method) { 0.6 } else { 0.0 });
-    assert_eq!(slowing(&[Method::Staged, Method::MapParallel]), 0);
-    assert_eq!([slowing(&[Method::Staged]), slowing(&[Method::MapParallel])], [5, 5]);
+    let both = [Method::Staged, Method::MapParallel];
+    let slowing = |methods: &[Method], large: bool, by: f64| {
+        let is_slowed = |case: Case| methods.contains(&case.series.method) && (case.size >= Bytes::mib(2)) == large;
+        alarms(5, |case| if is_slowed(case) { by } else { 0.0 })
+    };
+    assert_eq!(slowing(&both, true, 0.6), 0);
+    assert_eq!([slowing(&both[..1], true, 0.6), slowing(&both[1..], true, 0.6)], [5, 5]);
+    // Small transfers use no threads, and busy cores explain only so much.
+    assert_eq!([slowing(&both, false, 0.6), slowing(&both, true, 1.1)], [5, 5]);
 }
 
 #[test]

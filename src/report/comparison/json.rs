@@ -28,6 +28,7 @@ pub fn render(comparison: &Comparison) -> Result<String> {
         "warnings": wording::warnings(comparison),
         "unit": comparison.unit,
         "margin_percent": comparison.rules.margin,
+        "series_with_wider_margin": comparison.widened,
         "must_detect_percent": comparison.rules.must_detect,
         "cases_judged": comparison.judged,
         "broken": comparison.broken,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     analysis::verdict::{
-        Change, Comparison, Direction, Evidence, Lapse, Span, Standing, Unit, Verdict, WINDOW, same_plan,
+        Change, Comparison, Direction, Evidence, Lapse, MARGIN_BETWEEN_PLANS, Span, Standing, Unit, Verdict, WINDOW,
     },
     report::words::{count, size_range},
     setup::Setup,
@@ -124,7 +124,10 @@ fn evidence(comparison: &Comparison) -> String {
         Unit::Pair => "by pairs measured turn by turn",
         Unit::Run => "by the spread between runs",
     };
-    let why = if same_plan([comparison.old, comparison.new]) { "" } else { ", as the runs' lists of cases differ" };
+    let why = match comparison.widened {
+        0 => String::new(),
+        series => format!("; {MARGIN_BETWEEN_PLANS} for {series} series, whose runs have different lists of cases"),
+    };
     format!("{} judged {how}, with a margin of {}{why}", count(comparison.judged, "case"), comparison.rules.margin)
 }
 
