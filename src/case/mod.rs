@@ -13,7 +13,7 @@ mod variant;
 
 pub use axes::{Flag, Job, Method, Named, Variant};
 pub use check::{Check, Grade, Graded};
-pub use id::{Case, Series, WORTH_A_THREAD};
+pub use id::{Case, Series, WORTH_A_THREAD, WORTH_TWO_THREADS};
 pub use outcome::{Outcome, Problem, ProblemKind, Timing, status};
 pub use selection::{MOST_CASES, Selection, with_control};
 pub use size::{LARGEST_SIZE, Sizes, parse_amount, parse_size};

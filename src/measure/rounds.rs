@@ -34,20 +34,24 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
     let run = sides[0].writer.run();
     let (cases, rounds, seed) = (run.environment.cases.clone(), run.environment.rounds, run.environment.seed);
     let done: HashSet<_> = run.rows.iter().map(|row| (row.round, row.case)).collect();
-    let to_do = |round: u32| cases.iter().copied().filter(|&case| !done.contains(&(round, case))).collect_vec();
+    let to_do =
+        |round: u32, cases: &[Case]| cases.iter().copied().filter(|&case| !done.contains(&(round, case))).collect_vec();
     let (marking, ordinary): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.leaves_a_mark());
     let (passes, effort) = if SIDES == 1 { (1, ALONE) } else { (PASSES, TURN) };
-    let progress = Progress::new(iproduct!(1..=rounds, 1..=passes).flat_map(|(round, _)| to_do(round)), rounds);
+    let progress = Progress::new(iproduct!(1..=rounds, 1..=passes).flat_map(|(round, _)| to_do(round, &cases)), rounds);
     let (mut sessions, mut writers): (Vec<_>, Vec<_>) =
         sides.iter_mut().map(|Side { target, writer }| (Session::new(target, &writer.run().rows), writer)).unzip();
 
     for round in 1..=rounds {
         let mut random = fastrand::Rng::with_seed(u64::from(seed) << 32 | u64::from(round));
         // The turns so far, of each side's cases that have no row yet.
-        let mut open: HashMap<_, _> = iproduct!(0..SIDES, to_do(round)).map(|key| (key, Vec::new())).collect();
+        let mut open: HashMap<_, _> = iproduct!(0..SIDES, to_do(round, &cases)).map(|key| (key, Vec::new())).collect();
+        if open.is_empty() {
+            continue;
+        }
         for (group, pass) in iproduct!([&ordinary, &marking], 1..=passes) {
             let is_last = pass == passes;
-            for case in shuffled(group, &mut random).into_iter().filter(|&case| !done.contains(&(round, case))) {
+            for case in to_do(round, &shuffled(group, &mut random)) {
                 // Going first costs both sides the same.
                 for side in (0..SIDES).map(|turn| (turn + pass + round as usize) % SIDES) {
                     let Some(mut turns) = open.remove(&(side, case)) else { continue };
@@ -60,13 +64,11 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
                 progress.case_done(round, case);
             }
         }
-        if !to_do(round).is_empty() {
-            for (session, writer) in sessions.iter_mut().zip(&mut writers) {
-                let readings = session.end_worker();
-                writer.update(|environment| readings.iter().for_each(|now| climate::record(environment, now)))?;
-            }
-            progress.round_done(round);
+        for (session, writer) in sessions.iter_mut().zip(&mut writers) {
+            let readings = session.end_worker();
+            writer.update(|environment| readings.iter().for_each(|now| climate::record(environment, now)))?;
         }
+        progress.round_done(round);
     }
     writers.iter_mut().try_for_each(|writer| writer.update(|environment| environment.finished = true))
 }

@@ -69,7 +69,7 @@ impl Curve {
         };
         let last_rounds = sides.map(|runs| runs.iter().map(last_round).collect_vec());
         let runs = sides.concat();
-        let plan = |run: &&Evidence| runs.iter().position(|other| other.environment.cases == run.environment.cases);
+        let plan = |run: &&Evidence| runs.iter().position(|other| other.has_plan_of(run));
         let plans = runs.iter().map(plan).collect_vec();
         let margin = |series: Series| {
             let having = runs.iter().zip(&plans).filter(|(run, _)| figures_of(&run.summary, series).next().is_some());

@@ -42,6 +42,11 @@ impl Evidence {
         self.summary.get(&case)?.as_ref().ok()
     }
 
+    /// Whether the two set out to measure the same cases.
+    pub fn has_plan_of(&self, other: &Self) -> bool {
+        self.environment.cases == other.environment.cases
+    }
+
     /// Whether `ab` measured the two turn by turn.
     pub fn is_partner_of(&self, other: &Self) -> bool {
         self.environment.partner.as_ref() == Some(&other.name) && other.environment.partner.as_ref() == Some(&self.name)

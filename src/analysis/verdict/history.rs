@@ -142,8 +142,7 @@ fn changes(series: &[Series], sides: [&[&Evidence]; 2], rules: Rules, level: f64
     let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
     let cases = measured.filter(|case| is_control(case.series) || series.contains(&case.series)).collect();
     // A stray run of other cases would widen the margin.
-    let is_alike = |run: &&Evidence| run.environment.cases == sides[1][0].environment.cases;
-    let alike = sides.map(|runs| runs.iter().copied().filter(is_alike).collect_vec());
+    let alike = sides.map(|runs| runs.iter().copied().filter(|run| run.has_plan_of(sides[1][0])).collect_vec());
     let sides = if alike.iter().all(|runs| runs.len() >= FEWEST_RUNS) { [&*alike[0], &*alike[1]] } else { sides };
     let curves = Curve::all(sides, &cases, &[Unit::Run], &rules);
     let scan = Scan::new(&curves, &rules, level);

@@ -122,13 +122,8 @@ fn the_range_is_right_on_a_faster_machine_whether_the_series_follows_it_or_not()
             let drift = if case.size >= Bytes::mib(8) { -0.8 } else { -0.4 };
             match (case.series == span.series, case.size >= span.from_bytes) {
                 (true, true) if follows => drift + 0.8,
-                (true, slowed) if !follows => {
-                    if slowed {
-                        0.4
-                    } else {
-                        0.0
-                    }
-                }
+                (true, true) => 0.4,
+                (true, false) if !follows => 0.0,
                 _ => drift,
             }
         });
