@@ -6,7 +6,7 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Output, Stdio},
-    sync::Once,
+    sync::{LazyLock, Once},
     thread,
     time::{Duration, Instant},
 };
@@ -18,11 +18,17 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_clbandwidth");
 pub const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
 
-/// The library in tests/driver. Cargo builds it beside the test binary, as a dev-dependency.
+/// The library in tests/driver. Only cargo knows where it puts a library, so it is asked to build this one.
 pub fn test_driver() -> PathBuf {
-    let path = env::current_exe().unwrap().with_file_name("libclbandwidth_test_driver.so");
-    assert!(path.exists(), "{} has not been built", path.display());
-    path
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--locked", "--package", "clbandwidth-test-driver", "--message-format", "json"]);
+        let messages = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).exits(0).stdout;
+        let mut messages = messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let library = messages.find(|message| message["target"]["kind"][0] == "cdylib" && message["fresh"].is_boolean());
+        library.unwrap()["filenames"][0].as_str().unwrap().into()
+    });
+    LIBRARY.clone()
 }
 
 /// An `--out` folder that is deleted after the test.
