@@ -5,13 +5,15 @@ use std::io::{self, BufRead, Write};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    case::{Case, Check, Problem},
+    case::{self, Backing, Case, Check, Graded, Problem},
+    setup::{Device, Machine, Tuning},
     units::{Bytes, Seconds},
 };
 
 /// Both ends must be the same build of the protocol and of the method.
 pub fn version() -> String {
-    format!("{} (method revision {})", env!("CARGO_PKG_VERSION"), crate::case::METHOD_REVISION)
+    let changes: u32 = case::revisions().values().sum();
+    format!("{} (method revision {}.{changes})", env!("CARGO_PKG_VERSION"), case::METHOD_REVISION)
 }
 
 /// A worker's first message. It takes no settings from anywhere else.
@@ -33,25 +35,42 @@ pub struct Address {
     pub device: usize,
 }
 
-/// Each request is answered with a `Result<T, Problem>`.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// `T` is `()`.
-    Start(Settings),
-    /// Looks for drivers without loading any. `T` is [`Search`].
-    Search,
-    /// Loads the driver that the settings name. `T` is [`Listing`].
-    List,
-    /// Reads clocks and temperatures as they are now. `T` is [`Machine`](crate::setup::Machine).
-    Machine,
-    /// `T` is [`Tuning`](crate::setup::Tuning).
-    Tuning,
-    /// `T` is [`Graded`](crate::case::Graded).
-    Check(Address, Check),
-    /// Gets a device ready to be timed. `T` is [`Device`](crate::setup::Device).
-    Open(Address),
-    /// `T` is [`Samples`].
-    Time(Case, Effort),
+/// What a parent may ask. The worker replies with the answer, or with the problem that it met.
+pub trait Request: Clone + Into<AnyRequest> {
+    type Answer: Serialize + DeserializeOwned;
+}
+
+macro_rules! requests {
+    ($($(#[$doc:meta])* $name:ident $(($($field:ty),*))? -> $answer:ty;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Debug, Serialize, Deserialize)]
+            pub struct $name $(($(pub $field),*))?;
+
+            impl Request for $name {
+                type Answer = $answer;
+            }
+        )*
+
+        /// A request as it travels.
+        #[derive(Debug, Serialize, Deserialize, derive_more::From)]
+        pub enum AnyRequest { $($name($name)),* }
+    };
+}
+
+requests! {
+    Start(Settings) -> ();
+    /// Loads none of them.
+    FindDrivers -> Search;
+    /// Loads the driver that the settings name.
+    ListDevices -> Listing;
+    /// Reads clocks and temperatures as they are now.
+    ReadMachine -> Machine;
+    ReadTuning -> Tuning;
+    RunCheck(Address, Check) -> Graded;
+    /// Gets a device ready to be timed.
+    Open(Address) -> Device;
+    Time(Case, Effort) -> Samples;
 }
 
 pub type Reply<T> = Result<T, Problem>;
@@ -80,7 +99,7 @@ pub struct Listing {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Platform {
     pub name: String,
-    pub devices: Reply<Vec<Reply<crate::setup::Device>>>,
+    pub devices: Reply<Vec<Reply<Device>>>,
 }
 
 /// How long to time a case: `transfers` times, and on until `fill` has passed.
@@ -96,8 +115,11 @@ pub struct Effort {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Samples {
     pub wall: Vec<Seconds>,
-    /// For all of `wall` together.
-    pub cpu: Seconds,
+    /// CPU time over wall time.
+    pub cores: f64,
+    /// Page faults for each transfer.
+    pub faults: f64,
+    pub backing: Option<Backing>,
     /// Only for the transfers whose events had believable times.
     pub device: Vec<Seconds>,
 }

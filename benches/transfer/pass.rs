@@ -77,7 +77,7 @@ fn sample(criterion: &mut Criterion, session: &mut Session, case: Case, argument
     // Criterion has no way to fail a benchmark, so a failure unwinds out of it and leaves no figure.
     let mut failure = None;
     let unwound = panic::catch_unwind(AssertUnwindSafe(|| {
-        register(criterion, case, Some(enough).filter(|_| !arguments.has("--measurement-time")), |bencher| {
+        register(criterion, case, (!arguments.has("--measurement-time")).then_some(enough), |bencher| {
             bencher.iter_custom(|transfers| match time(session, case, transfers, false) {
                 Ok(Ok(total)) => total.into(),
                 failed => {

@@ -55,7 +55,7 @@ pub(super) use named;
 
 named! {
     /// What moves.
-    Job, "job" { Upload, Download, RoundTrip, Duplex, OnDevice, CrossDevice, MapCall, Host }
+    Job, "job" { Upload, Download, RoundTrip, Duplex, OnDevice, CrossDevice, MapCall, Launch, Host }
 }
 
 impl Job {
@@ -68,8 +68,8 @@ impl Job {
 named! {
     /// How it moves. Simpler methods come first.
     Method, "method" {
-        ReadWrite, Map, Copy, Create, SvmCoarse, SvmFine, ImportHost, ImportDmaBuf, MapParallel, Staged, Kernel, Fill,
-        Rect, ImageReadWrite, ImageMap, ImageCopy, Memcpy,
+        ReadWrite, Map, Copy, Create, SvmCoarse, SvmFine, ImportHost, ImportDmaBuf, ImportHardwareBuffer, MapParallel,
+        Staged, Kernel, Fill, Rect, ImageReadWrite, ImageMap, ImageCopy, Memcpy, MemcpyParallel, Wake,
     }
 }
 
@@ -81,6 +81,7 @@ named! {
 named! {
     /// What the clock covers: a preset of [`Options`](super::Options).
     Variant, "variant" {
-        Plain, EndToEnd, InPlace, Fresh, Pinned, Blocking, Async, OutOfOrder, MapKeep, Hinted, Misaligned, Hot, Profiled,
+        Plain, EndToEnd, InPlace, Scalar, Fresh, Pinned, Blocking, NonBlocking, Async, OutOfOrder, MapKeep, Hinted,
+        Misaligned, Hot, Profiled,
     }
 }

@@ -23,8 +23,21 @@ pub struct Series {
 }
 
 impl Series {
-    /// `memcpy` between two arrays: the control, and the scale for unified memory.
-    pub const CONTROL: Self = Self::new(Job::Host, Method::Memcpy, Flag::None, Variant::Plain);
+    /// `memcpy` between two arrays: the first control, and the scale for unified memory.
+    pub const CONTROL: Self = Self::plain(Job::Host, Method::Memcpy);
+    /// They never go through the driver, so they show what the machine alone did. Every run has them at every size.
+    pub const CONTROLS: [Self; 3] =
+        [Self::CONTROL, Self::plain(Job::Host, Method::MemcpyParallel), Self::plain(Job::Host, Method::Wake)];
+    /// A kernel of one work-item, and the wait for it.
+    pub const LAUNCH: Self = Self::plain(Job::Launch, Method::Kernel);
+
+    const fn plain(job: Job, method: Method) -> Self {
+        Self::new(job, method, Flag::None, Variant::Plain)
+    }
+
+    pub fn is_control(self) -> bool {
+        self.job == Job::Host
+    }
 
     pub const fn new(job: Job, method: Method, flag: Flag, variant: Variant) -> Self {
         Self { job, method, flag, variant }
@@ -58,11 +71,12 @@ pub struct Case {
 }
 
 impl Case {
-    /// The bytes that a bandwidth counts. A bare map moves none, and a duplex transfer has two payloads, as
-    /// has a copy to an image and back.
+    /// The bytes that a bandwidth counts. A bare map, a launch and a wake-up move none. A duplex transfer has two
+    /// payloads, as has a copy to an image and back.
     pub fn payload(self) -> Option<Bytes> {
         match self.series.job {
-            Job::MapCall => None,
+            Job::MapCall | Job::Launch => None,
+            Job::Host if self.series.method == Method::Wake => None,
             Job::Duplex => Some(self.size * 2),
             Job::OnDevice if self.series.method == Method::ImageCopy => Some(self.size * 2),
             _ => Some(self.size),

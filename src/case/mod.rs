@@ -2,8 +2,11 @@
 
 mod axes;
 mod check;
+mod feature;
 mod id;
+mod method;
 mod outcome;
+mod revision;
 mod selection;
 mod size;
 mod suite;
@@ -13,12 +16,12 @@ mod variant;
 
 pub use axes::{Flag, Job, Method, Named, Variant};
 pub use check::{Check, Grade, Graded};
+pub use feature::Feature;
 pub use id::{Case, Series, WORTH_A_THREAD, WORTH_TWO_THREADS};
-pub use outcome::{Outcome, Problem, ProblemKind, Timing, status};
+pub use method::Facts;
+pub use outcome::{Backing, Outcome, Problem, ProblemKind, Timing, status};
+pub use revision::{FIRST_REVISION, METHOD_REVISION, revisions};
 pub use selection::{MOST_CASES, Selection, with_control};
 pub use size::{LARGEST_SIZE, Sizes, parse_amount, parse_size};
 pub use suite::Suite;
 pub use variant::{Array, Options, QueueMode};
-
-/// Goes up whenever what a case does changes, so that our own change is never blamed on a driver.
-pub const METHOD_REVISION: u32 = 3;

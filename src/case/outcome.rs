@@ -13,7 +13,7 @@ pub fn status<T>(outcome: &Result<T, Problem>) -> &'static str {
 }
 
 /// One round's figures for one case. Each is the time of a single transfer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Timing {
     /// The median; in `ab`, the geometric mean of each turn's.
     pub seconds: Seconds,
@@ -22,6 +22,17 @@ pub struct Timing {
     pub cpu: Seconds,
     /// By the device's own clock, on a profiling queue.
     pub device: Option<Seconds>,
+    /// The mean number of page faults. Older runs lack this and what follows.
+    pub faults: Option<f64>,
+    /// How many transfers were timed.
+    pub transfers: Option<u32>,
+    /// Only for `map-call`.
+    pub backing: Option<Backing>,
+}
+
+named! {
+    /// What `/proc/self/maps` shows behind a mapped pointer. `Heap` is any ordinary memory of the process.
+    Backing, "backing" { DeviceFile, Heap }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

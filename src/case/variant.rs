@@ -1,6 +1,7 @@
 //! Variants as presets of one set of options.
 
 use super::Variant;
+use crate::units::Bytes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -8,11 +9,15 @@ pub struct Options {
     pub whole_kernel: bool,
     /// The host computes or reads each byte wherever the method lets it, instead of having an array.
     pub in_place: bool,
+    /// It does so in an ordinary loop, four bytes at a time, which shows what an uncached mapping costs.
+    pub scalar: bool,
     /// The clock covers creating and releasing the buffer.
     pub fresh: bool,
     pub array: Array,
-    /// Reads and writes are blocking calls.
-    pub blocking: bool,
+    /// Whether `clEnqueueWriteBuffer` blocks.
+    pub blocking_write: bool,
+    /// A download is enqueued, and waited for with `clFinish`.
+    pub non_blocking_read: bool,
     /// Several transfers are in flight at once.
     pub overlapped: bool,
     pub queue: QueueMode,
@@ -50,18 +55,32 @@ impl Variant {
         matches!(self, Self::Plain | Self::EndToEnd | Self::InPlace | Self::Fresh)
     }
 
+    /// Above this it is measured only when it is asked for by name.
+    pub fn largest_default_size(self) -> Option<Bytes> {
+        match self {
+            // An ordinary loop over an uncached mapping can be a hundred times slower than a copy.
+            Self::Scalar => Some(Bytes::mib(1)),
+            // Four transfers in flight take eight times their size, which a 4 GiB board must have room for.
+            Self::Async | Self::OutOfOrder => Some(Bytes::mib(64)),
+            _ => None,
+        }
+    }
+
     pub fn options(self) -> Options {
         let plain = Options::default();
         let end_to_end = Options { whole_kernel: true, ..plain };
+        let overlapped = Options { overlapped: true, non_blocking_read: true, ..plain };
         match self {
             Self::Plain => plain,
             Self::EndToEnd => end_to_end,
             Self::InPlace => Options { in_place: true, ..end_to_end },
+            Self::Scalar => Options { in_place: true, scalar: true, ..end_to_end },
             Self::Fresh => Options { fresh: true, ..end_to_end },
             Self::Pinned => Options { array: Array::Pinned, ..plain },
-            Self::Blocking => Options { blocking: true, ..plain },
-            Self::Async => Options { overlapped: true, ..plain },
-            Self::OutOfOrder => Options { overlapped: true, queue: QueueMode::OutOfOrder, ..plain },
+            Self::Blocking => Options { blocking_write: true, ..plain },
+            Self::NonBlocking => Options { non_blocking_read: true, ..plain },
+            Self::Async => overlapped,
+            Self::OutOfOrder => Options { queue: QueueMode::OutOfOrder, ..overlapped },
             Self::MapKeep => Options { map_keeps: true, ..plain },
             Self::Hinted => Options { hinted: true, ..plain },
             Self::Misaligned => Options { array: Array::Misaligned, ..plain },

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{DriverOptions, Exit};
-use crate::{measure::devices::Survey, protocol::Request, report, setup::Machine, text::say};
+use crate::{measure::devices::Survey, protocol, report, setup::Machine, text::say};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:
@@ -23,7 +23,7 @@ pub struct Options {
 pub fn main(options: Options) -> Result<Exit> {
     let launcher = options.driver.launcher(&env::current_exe()?)?;
     let survey = Survey::take(&launcher)?;
-    let machine: Machine = launcher.start()?.ask(&Request::Machine)?;
+    let machine: Machine = launcher.start()?.ask(&protocol::ReadMachine)?;
     let default = survey.default_device().map(|(index, _)| index);
     if options.json {
         say(report::devices::json(&survey, default.as_ref().ok().copied(), &machine)?);

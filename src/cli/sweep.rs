@@ -102,6 +102,7 @@ impl Sweep {
         Ok(Environment {
             format_version: FORMAT_VERSION,
             method_revision: METHOD_REVISION,
+            revisions: crate::case::revisions(),
             tool_version: env!("CARGO_PKG_VERSION").into(),
             started: Timestamp::now(),
             label: self.label.clone(),

@@ -3,7 +3,7 @@
 use super::Link;
 use crate::{
     case::{Flag, Job, Method, Series, Variant},
-    protocol::{Effort, Reply, Request, Samples},
+    protocol::{self, Effort, Reply},
     setup::{Clock, Machine},
     store::Environment,
     text::remark,
@@ -23,13 +23,13 @@ const MOST_STEPS: usize = 10;
 /// Loads the open device until no on-demand clock rises any more, and returns the machine as it then is.
 /// Where no clock is on demand, it only looks.
 pub fn warm_up(link: &mut Link) -> Reply<Machine> {
-    let mut machine: Machine = link.ask(&Request::Machine)?;
+    let mut machine: Machine = link.ask(&protocol::ReadMachine)?;
     if machine.clocks.iter().any(Clock::is_on_demand) {
         for _ in 0..MOST_STEPS {
             for series in LOADS {
-                link.ask::<Samples>(&Request::Time(series.at(LOAD_SIZE), STEP))?;
+                link.ask(&protocol::Time(series.at(LOAD_SIZE), STEP))?;
             }
-            let before = std::mem::replace(&mut machine, link.ask(&Request::Machine)?);
+            let before = std::mem::replace(&mut machine, link.ask(&protocol::ReadMachine)?);
             let rose = |(now, before): (&Clock, &Clock)| now.current > before.current && now.current < now.max;
             if !machine.clocks.iter().zip(&before.clocks).any(rose) {
                 break;

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::Launcher;
 use crate::{
     case::Problem,
-    protocol::{Address, Listing, Reply, Request, Search, Settings},
+    protocol::{self, Address, Listing, Reply, Search, Settings},
     setup::{Device, DeviceKind},
     text::{printable, remark},
 };
@@ -89,7 +89,7 @@ pub fn choose(launcher: &Launcher, wanted: Option<&str>, earlier: Option<&Device
 
 impl Survey {
     pub fn take(launcher: &Launcher) -> Result<Self> {
-        let search: Search = launcher.start()?.ask(&Request::Search)?;
+        let search: Search = launcher.start()?.ask(&protocol::FindDrivers)?;
         let drivers = search.drivers.clone();
         let mut survey = Self { devices: Vec::new(), dead_ends: Vec::new(), search };
         let mut seen = HashSet::new();
@@ -220,7 +220,7 @@ impl std::fmt::Display for DeadEnd {
 fn probe(launcher: &Launcher, driver: Option<String>) -> Result<(Launcher, Reply<Listing>)> {
     let launcher = Launcher { settings: Settings { driver, ..launcher.settings.clone() }, ..launcher.clone() };
     let mut link = launcher.start()?;
-    match link.ask(&Request::List) {
+    match link.ask(&protocol::ListDevices) {
         // A lost connection must not make another device the default.
         Err(problem) if link.is_lost() => bail!(problem.note),
         listing => Ok((launcher, listing)),

@@ -17,7 +17,7 @@ use wait_timeout::ChildExt;
 
 use crate::{
     case::{Problem, ProblemKind},
-    protocol::{self, Message, Reply, Request, Settings},
+    protocol::{self, AnyRequest, Message, Reply, Request, Settings},
     units::Bytes,
 };
 
@@ -81,7 +81,7 @@ impl Launcher {
             theirs == ours,
             "the worker `{command}` is clbandwidth {theirs}, and this is {ours}: put the same version on both"
         );
-        link.ask::<()>(&Request::Start(self.settings.clone())).map_err(|problem| anyhow::anyhow!(problem.note))?;
+        link.ask(&protocol::Start(self.settings.clone())).map_err(|problem| anyhow::anyhow!(problem.note))?;
         Ok(link)
     }
 }
@@ -100,16 +100,17 @@ pub struct Link {
 
 impl Link {
     /// After a `Crashed` or a `Timeout`, the worker is gone.
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Reply<T> {
+    pub fn ask<R: Request>(&mut self, request: &R) -> Reply<R::Answer> {
+        let request: AnyRequest = request.clone().into();
         if let Some(input) = &mut self.input {
             // A worker that cannot be written to has ended, and `receive` says how.
-            let _ = protocol::send(input, request);
+            let _ = protocol::send(input, &request);
         }
         let timeouts = match request {
-            Request::Time(case, _) => case.size.0.div_ceil(SIZE_PER_TIMEOUT.0) as u32,
+            AnyRequest::Time(protocol::Time(case, _)) => case.size.0.div_ceil(SIZE_PER_TIMEOUT.0) as u32,
             _ => 1,
         };
-        match self.receive::<Reply<T>>(self.timeout * timeouts)? {
+        match self.receive::<Reply<R::Answer>>(self.timeout * timeouts)? {
             Err(crash) if crash.kind == ProblemKind::Crashed => {
                 self.end();
                 Err(self.with_last_words(crash))

@@ -83,15 +83,17 @@ fn shuffled(cases: &[Case], random: &mut fastrand::Rng) -> Vec<Case> {
     sizes.into_iter().flatten().map(|case| *case).collect()
 }
 
-pub fn timing(Samples { wall, cpu, device }: Samples) -> Timing {
+pub fn timing(Samples { wall, cores, faults, device, backing }: Samples) -> Timing {
     let median = |times: &[Seconds]| Seconds(Data::new(times.iter().map(|time| time.0).collect_vec()).median());
     let seconds = median(&wall);
     Timing {
         seconds,
         worst: Seconds(wall.iter().map(|time| time.0).fold(0.0, f64::max)),
-        // Too coarse to have a median of its own, so it keeps its ratio to the wall time.
-        cpu: seconds * (cpu.0 / wall.iter().copied().sum::<Seconds>().0),
+        cpu: seconds * cores,
         device: (device.len() == wall.len()).then(|| median(&device)),
+        faults: Some(faults),
+        transfers: Some(wall.len() as u32),
+        backing,
     }
 }
 
@@ -106,6 +108,9 @@ fn pooled(turns: &[Timing]) -> Timing {
         worst: Seconds(turns.iter().map(|turn| turn.worst.0).fold(0.0, f64::max)),
         cpu: seconds * turns.iter().map(|turn| turn.cpu.0 / turn.seconds.0).mean(),
         device: turns.iter().map(|turn| turn.device).collect::<Option<_>>().map(mean),
+        faults: turns.iter().map(|turn| turn.faults).sum::<Option<f64>>().map(|sum| sum / turns.len() as f64),
+        transfers: turns.iter().map(|turn| turn.transfers).sum(),
+        backing: turns.iter().find_map(|turn| turn.backing),
     }
 }
 
@@ -121,6 +126,7 @@ mod tests {
             worst: Seconds(3.0 * time),
             cpu: Seconds(2.0 * time),
             device: device.map(Seconds),
+            ..Timing::default()
         };
         let both = Timing { worst: Seconds(24.0), ..turn(4.0, Some(2.0)) };
         assert_eq!(pooled(&[turn(2.0, Some(1.0)), turn(8.0, Some(4.0))]), both);

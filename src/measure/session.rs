@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     case::{Case, Problem, ProblemKind},
-    protocol::{Effort, Reply, Request, Samples},
-    setup::{Device, Machine, Setup},
+    protocol::{self, Effort, Reply, Samples},
+    setup::{Machine, Setup},
     store::Row,
     text::remark,
 };
@@ -23,8 +23,8 @@ pub fn describe(target: &Target) -> Result<Setup> {
     let mut link = target.launcher.start()?;
     Ok(Setup {
         device: target.device.clone(),
-        machine: link.ask(&Request::Machine)?,
-        tuning: link.ask(&Request::Tuning)?,
+        machine: link.ask(&protocol::ReadMachine)?,
+        tuning: link.ask(&protocol::ReadTuning)?,
     })
 }
 
@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
 
     /// The next case will get a fresh process. Returns the machine as it was seen under load.
     pub fn end_worker(&mut self) -> Vec<Machine> {
-        self.readings.extend(self.link.take().and_then(|mut link| link.ask(&Request::Machine).ok()));
+        self.readings.extend(self.link.take().and_then(|mut link| link.ask(&protocol::ReadMachine).ok()));
         std::mem::take(&mut self.readings)
     }
 
@@ -59,13 +59,13 @@ impl<'a> Session<'a> {
     pub fn time(&mut self, case: Case, effort: Effort) -> Result<Reply<Samples>> {
         let reply = match self.health.objection(case) {
             Some(problem) => Err(problem),
-            None => self.ask_until_heard(&Request::Time(case, effort))?,
+            None => self.ask_until_heard(&protocol::Time(case, effort))?,
         };
         self.health.note(case, &reply);
         Ok(reply)
     }
 
-    fn ask_until_heard(&mut self, request: &Request) -> Result<Reply<Samples>> {
+    fn ask_until_heard(&mut self, request: &protocol::Time) -> Result<Reply<Samples>> {
         let mut losses = 0;
         loop {
             let (mut link, opened) = match self.link.take() {
@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
             bail!("the driver failed to start {PATIENCE} times in a row: {problem}");
         }
         let mut link = self.target.launcher.start()?;
-        let opened = match link.ask::<Device>(&Request::Open(self.target.address)) {
+        let opened = match link.ask(&protocol::Open(self.target.address)) {
             Ok(device) => {
                 let known = &self.target.device;
                 let same = device.name == known.name && device.driver_identity() == known.driver_identity();

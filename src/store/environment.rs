@@ -1,13 +1,17 @@
 //! `environment.json`: everything about a run but its figures.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::file;
-use crate::{case::Case, setup::Setup, units::Bytes};
+use crate::{
+    case::{Case, FIRST_REVISION, Series},
+    setup::Setup,
+    units::Bytes,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 pub(super) const FILE: &str = "environment.json";
@@ -17,6 +21,9 @@ const LARGEST_FILE: Bytes = Bytes::mib(16);
 pub struct Environment {
     pub format_version: u32,
     pub method_revision: u32,
+    /// Of the series that are past their first revision.
+    #[serde(default)]
+    pub revisions: BTreeMap<Series, u32>,
     pub tool_version: String,
     pub started: Timestamp,
     pub finished: bool,
@@ -57,6 +64,11 @@ impl Environment {
             "it has format {format_version}, and this clbandwidth reads up to format {FORMAT_VERSION}: update clbandwidth"
         );
         Ok(serde_json::from_str(text)?)
+    }
+
+    /// Two runs measured a series in the same way if this is equal.
+    pub fn revision(&self, series: Series) -> (u32, u32) {
+        (self.method_revision, self.revisions.get(&series).copied().unwrap_or(FIRST_REVISION))
     }
 
     pub fn planned_rows(&self) -> usize {

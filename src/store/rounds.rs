@@ -14,15 +14,17 @@ use super::{
     sheet::{self, Sheet},
 };
 use crate::{
-    case::{Case, Flag, Job, LARGEST_SIZE, Method, Named, Outcome, ProblemKind, Series, Timing, Variant, status},
+    case::{
+        Backing, Case, Flag, Job, LARGEST_SIZE, Method, Named, Outcome, ProblemKind, Series, Timing, Variant, status,
+    },
     text,
     units::{Bytes, Seconds},
 };
 
 pub(super) const FILE: &str = "rounds.csv";
 /// `note` comes last, so a line that is cut within a number always lacks a cell.
-const HEADER: &str =
-    "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,note\n";
+const HEADER: &str = "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,\
+    page_faults,transfers,backing,note\n";
 
 pub const MOST_ROUNDS: u32 = 1000;
 pub(super) const MOST_ROWS: usize = 2_000_000;
@@ -51,7 +53,8 @@ pub(super) fn lines(rows: &[Row]) -> Result<Vec<u8>> {
         let Series { job, method, flag, variant } = case.series;
         let times = outcome.as_ref().map_or([None; 4], |t| [Some(t.seconds), Some(t.worst), Some(t.cpu), t.device]);
         let note = outcome.as_ref().err().map(|problem| text::cell(&problem.note));
-        writer.serialize((round, job, method, flag, variant, case.size, status(outcome), times, note))?;
+        let details = outcome.as_ref().map_or((None, None, None), |t| (t.faults, t.transfers, t.backing));
+        writer.serialize((round, job, method, flag, variant, case.size, status(outcome), times, details, note))?;
     }
     Ok(writer.into_inner()?)
 }
@@ -92,7 +95,7 @@ pub(super) fn parse(text: &str, planned: &[Case]) -> Result<Rounds> {
 /// Where each of our columns is in one file.
 struct Layout {
     required: [usize; 10],
-    optional: [Option<usize>; 2],
+    optional: [Option<usize>; 5],
     planned_sizes: HashSet<Bytes>,
 }
 
@@ -102,7 +105,10 @@ impl Layout {
         for (place, name) in required.iter_mut().zip(HEADER.split(',')) {
             *place = sheet.required_column(name)?;
         }
-        let optional = [sheet.column("device_seconds")?, sheet.column("note")?];
+        let mut optional = [None; 5];
+        for (place, name) in optional.iter_mut().zip(HEADER.trim_end().split(',').skip(required.len())) {
+            *place = sheet.column(name)?;
+        }
         Ok(Self { required, optional, planned_sizes: planned.iter().map(|case| case.size).collect() })
     }
 
@@ -116,7 +122,7 @@ impl Layout {
         let cell = |place: usize| record.get(place).unwrap_or_default();
         let [round, job, method, flag, variant, bytes, status, seconds, worst, cpu] =
             self.required.map(|place| cell(place).trim());
-        let [device, note] = self.optional.map(|place| place.map_or("", cell));
+        let [device, faults, transfers, backing, note] = self.optional.map(|place| place.map_or("", cell));
 
         let is_round = |round| (1..=MOST_ROUNDS.into()).contains(&round);
         let round = sheet::count(round, is_round)
@@ -130,12 +136,16 @@ impl Layout {
                 format!("`bytes` is {bytes:?}, which is no size of this run. Save it with all its digits")
             })?;
         let outcome = if status.eq_ignore_ascii_case("ok") {
-            let device = Some(device.trim()).filter(|device| !device.is_empty());
+            let [device, faults, transfers, backing] =
+                [device, faults, transfers, backing].map(|cell| Some(cell.trim()).filter(|cell| !cell.is_empty()));
             Ok(Timing {
                 seconds: time("seconds", seconds, TIMES)?,
                 worst: time("worst_seconds", worst, TIMES)?,
                 cpu: time("cpu_seconds", cpu, COARSE_TIMES)?,
                 device: device.map(|device| time("device_seconds", device, COARSE_TIMES)).transpose()?,
+                faults: faults.map(|faults| amount("page_faults", faults)).transpose()?,
+                transfers: transfers.map(|count| amount("transfers", count)).transpose()?.map(|count| count as u32),
+                backing: backing.map(Backing::parse).transpose()?,
             })
         } else {
             Err(ProblemKind::parse(status)?.because(text::from_cell(note)))
@@ -151,4 +161,9 @@ fn time(column: &str, cell: &str, possible: RangeInclusive<f64>) -> Result<Secon
         Some(_) => bail!("`{column}` is {cell:?}, which is no possible time"),
         None => bail!("`{column}` is {cell:?}, but an `ok` row needs a number there"),
     }
+}
+
+fn amount(column: &str, cell: &str) -> Result<f64> {
+    let amount = sheet::number(cell).filter(|amount| (0.0..=1e9).contains(amount));
+    amount.with_context(|| format!("`{column}` is {cell:?}, which is no count"))
 }

@@ -13,8 +13,9 @@ use crate::{
 
 fn any_rows() -> impl Strategy<Value = Vec<Row>> {
     let time = || (-9.0..2.0).prop_map(|exponent| Seconds(10_f64.powf(exponent)));
-    let timing = (time(), time(), time(), prop::option::of(time()))
-        .prop_map(|(seconds, worst, cpu, device)| Ok(Timing { seconds, worst, cpu, device }));
+    let timing = (time(), time(), time(), prop::option::of(time())).prop_map(|(seconds, worst, cpu, device)| {
+        Ok(Timing { seconds, worst, cpu, device, faults: Some(cpu.0), transfers: Some(3), backing: None })
+    });
     let note = r#"([=+@;,'" \t\n\x00\x1b-]|.){0,12}"#;
     let problem = (one_of::<ProblemKind>(), note).prop_map(|(kind, note)| Err(kind.because(note)));
     prop::collection::vec((any_case(), prop_oneof![timing, problem]), 1..6)

@@ -19,11 +19,10 @@ mod timer;
 use std::io;
 
 use rig::Rig;
-use serde::Serialize;
 
 use crate::{
     case::ProblemKind,
-    protocol::{self, Address, Reply, Request, Settings},
+    protocol::{self, Address, AnyRequest, Open, Reply, Request, RunCheck, Settings, Start, Time},
     setup::Device,
 };
 
@@ -48,20 +47,23 @@ struct Worker {
 }
 
 impl Worker {
-    fn answer(&mut self, request: Request) -> Reply<serde_json::Value> {
+    fn answer(&mut self, request: AnyRequest) -> Reply<serde_json::Value> {
         match request {
-            Request::Start(settings) => encode(self.start(settings)?),
-            Request::Search => encode(driver::search(&self.settings)),
-            Request::List => encode(driver::list(&self.settings)?),
-            Request::Machine => encode(machine::describe()),
-            Request::Check(address, check) => encode(check::run(driver::open(&self.settings, address)?, check)),
-            Request::Open(address) => encode(self.open(address)?),
-            Request::Tuning => encode(memory::tuning()),
-            Request::Time(case, effort) => match &mut self.rig {
-                Some(rig) => encode(rig.time(case, effort)?),
-                None => Err(ProblemKind::Failed.because("no device is open")),
-            },
+            AnyRequest::Start(request) => reply(request, |Start(settings)| self.start(settings)),
+            AnyRequest::FindDrivers(request) => reply(request, |_| Ok(driver::search(&self.settings))),
+            AnyRequest::ListDevices(request) => reply(request, |_| driver::list(&self.settings)),
+            AnyRequest::ReadMachine(request) => reply(request, |_| Ok(machine::describe())),
+            AnyRequest::ReadTuning(request) => reply(request, |_| Ok(memory::tuning())),
+            AnyRequest::RunCheck(request) => {
+                reply(request, |RunCheck(address, check)| Ok(check::run(driver::open(&self.settings, address)?, check)))
+            }
+            AnyRequest::Open(request) => reply(request, |Open(address)| self.open(address)),
+            AnyRequest::Time(request) => reply(request, |Time(case, effort)| self.device()?.time(case, effort)),
         }
+    }
+
+    fn device(&mut self) -> Reply<&mut Rig> {
+        self.rig.as_mut().ok_or_else(|| ProblemKind::Failed.because("no device is open"))
     }
 
     fn open(&mut self, address: Address) -> Reply<Device> {
@@ -86,6 +88,7 @@ fn require_support(present: bool, otherwise: &str) -> Reply<()> {
     present.then_some(()).ok_or_else(|| ProblemKind::Unsupported.because(otherwise))
 }
 
-fn encode(answer: impl Serialize) -> Reply<serde_json::Value> {
-    serde_json::to_value(answer).map_err(|error| ProblemKind::Failed.because(error.to_string()))
+/// Holds `answer` to the type that the request promises.
+fn reply<R: Request>(request: R, answer: impl FnOnce(R) -> Reply<R::Answer>) -> Reply<serde_json::Value> {
+    serde_json::to_value(answer(request)?).map_err(|error| ProblemKind::Failed.because(error.to_string()))
 }

@@ -50,7 +50,7 @@ impl Timer {
         let since = |moment| Seconds::from(end - moment);
         if let Phase::Counting(_) = self.phase {
             self.samples.wall.push(Seconds(since(start).0.max(1e-9)) / count as f64);
-            self.samples.cpu += Seconds::from(cpu) / count as f64;
+            self.samples.cores = cpu.as_secs_f64() / since(start).0;
         }
         let Effort { transfers, fill, .. } = self.effort;
         self.phase = match self.phase {

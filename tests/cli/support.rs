@@ -25,7 +25,8 @@ pub fn test_driver() -> PathBuf {
         cargo.args(["build", "--locked", "--package", "clbandwidth-test-driver", "--message-format", "json"]);
         let messages = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).exits(0).stdout;
         let mut messages = messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-        let library = messages.find(|message| message["target"]["kind"][0] == "cdylib" && message["fresh"].is_boolean());
+        let library =
+            messages.find(|message| message["target"]["kind"][0] == "cdylib" && message["fresh"].is_boolean());
         library.unwrap()["filenames"][0].as_str().unwrap().into()
     });
     LIBRARY.clone()

@@ -27,7 +27,11 @@ fn rows(seed: u64, rounds: u32, scatter: f64, factor: impl Fn(Case) -> f64) -> V
         for case in series.iter().map(|series| series.at(size)) {
             let normal = (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
             let seconds = Seconds(usual(size) * factor(case) * load * (scatter * normal).exp());
-            rows.push(Row { round, case, outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, device: None }) });
+            rows.push(Row {
+                round,
+                case,
+                outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, ..Timing::default() }),
+            });
         }
     }
     rows

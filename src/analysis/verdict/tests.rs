@@ -19,7 +19,7 @@ fn run(name: &str, suite: Suite, random: &mut fastrand::Rng, level: impl Fn(Case
         Row {
             round,
             case: series.at(size),
-            outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, device: None }),
+            outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, ..Timing::default() }),
         }
     });
     Evidence { name: name.into(), environment: Environment::default(), summary: summarise(&rows.collect_vec()) }

@@ -41,7 +41,8 @@ impl Colour {
             Method::SvmCoarse | Method::Rect => Self::INDIGO,
             Method::ImportHost | Method::ImageMap => Self::WINE,
             Method::ImportDmaBuf | Method::ImageCopy => Self::OLIVE,
-            Method::Memcpy => Self::GREY,
+            Method::ImportHardwareBuffer => Self::INDIGO,
+            Method::Memcpy | Method::MemcpyParallel | Method::Wake => Self::GREY,
         }
     }
 

@@ -17,6 +17,6 @@ pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
         Job::RoundTrip => both_ways::round_trip(bench, timer),
         Job::Duplex => both_ways::duplex(bench, timer),
         Job::OnDevice | Job::CrossDevice => on_device::run(bench, timer),
-        Job::Host => control::run(bench, timer),
+        Job::Host | Job::Launch => control::run(bench, timer),
     }
 }

@@ -9,7 +9,7 @@ pub struct ReadWrite<'a> {
 
 impl<'a> ReadWrite<'a> {
     pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        Ok(Self { buffer: bench.buffer(bench.series.flag)?, blocking: bench.options.blocking })
+        Ok(Self { buffer: bench.buffer(bench.series.flag)?, blocking: bench.options.blocking_write })
     }
 }
 
