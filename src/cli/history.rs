@@ -18,6 +18,6 @@ pub fn main(out: &Out) -> Result<Exit> {
     ensure!(!runs.is_empty(), out.no_runs());
     let histories = History::all(&runs, Rules::default());
     say(report::history::text(&histories));
-    say(format!("History: {}", report::history::publish(out, &histories)?.display()));
+    say(format!("History: {}", report::history_page::publish(out, &histories)?.display()));
     Ok(Exit::Clean)
 }

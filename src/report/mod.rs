@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod devices;
 pub mod export;
 pub mod history;
+pub mod history_page;
 mod overview;
 pub mod page;
 pub mod run;

@@ -4,22 +4,16 @@ mod charts;
 mod json;
 mod junit;
 mod markdown;
+mod page;
 mod wording;
-
-use std::path::PathBuf;
 
 use anyhow::Result;
 use itertools::Itertools;
-use minijinja::{context, value::Serde};
+pub use page::publish;
 use wording::{Wording, title};
 pub use wording::{change, lapse};
 
-use super::page;
-use crate::{
-    analysis::verdict::{Comparison, Evidence},
-    store::{Out, name_part},
-    text::printable,
-};
+use crate::{analysis::verdict::Comparison, text::printable};
 
 /// How many lines of one kind a terminal gets. The page has them all.
 const MOST_LINES: usize = 25;
@@ -64,18 +58,4 @@ pub fn short(comparison: &Comparison) -> String {
 fn indented(lines: &[String], most: usize) -> String {
     let rest = (lines.len() > most).then(|| format!("and {} more", lines.len() - most));
     lines.iter().take(most).chain(&rest).map(|line| format!("  {}", printable(line))).join("\n")
-}
-
-/// Writes the plots and the page, and returns the page's path.
-pub fn publish(out: &Out, comparison: &Comparison) -> Result<PathBuf> {
-    let name = |runs: &[&Evidence]| match runs {
-        [run] => name_part(&run.name),
-        _ => format!("{}-and-{}-more", name_part(&runs[0].name), runs.len() - 1),
-    };
-    let folder = out.plots(&format!("compare_{}_{}", name(comparison.old), name(comparison.new)));
-    let [old, new] = [comparison.old, comparison.new].map(wording::drivers);
-    let heading = format!("{}: {old} against {new}", comparison.new[0].environment.setup.device.name);
-    let charts = if comparison.judged > 0 { charts::charts(comparison, &heading) } else { Vec::new() };
-    let content = context! { heading, verdict => Serde(comparison.verdict()), ..Serde(Wording::of(comparison)) };
-    page::write(&folder, include_str!("../templates/comparison.html"), &charts, content)
 }
