@@ -39,16 +39,16 @@ pub fn from_cell(text: &str) -> String {
 /// Prints results. A reader that has gone (`| head`) is no reason to stop measuring or to change the exit code.
 pub fn say(text: impl ToString) {
     match write_lines(io::stdout().lock(), &text.to_string()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(UNSAID.set(error)),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(STDOUT_ERROR.set(error)),
         _ => {}
     }
 }
 
-static UNSAID: OnceLock<io::Error> = OnceLock::new();
+static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// What kept some results from being printed.
-pub fn unsaid() -> Option<&'static io::Error> {
-    UNSAID.get()
+pub fn stdout_error() -> Option<&'static io::Error> {
+    STDOUT_ERROR.get()
 }
 
 /// Prints progress, warnings and errors.

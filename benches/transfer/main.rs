@@ -33,7 +33,7 @@ fn main() -> ExitCode {
 fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
     let out = options.out.folder();
     let mut criterion = pass::criterion(arguments);
-    let mut plan = run::Plan::new(&out, options.run)?;
+    let mut plan = options.run.plan(&out, env!("CARGO_BIN_EXE_clbandwidth").as_ref())?;
     if arguments.has("--list") {
         pass::list(&mut criterion, &plan.cases);
         return Ok(Exit::Clean);
@@ -43,14 +43,14 @@ fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
         !selected.is_empty(),
         "the filter matches no case; `cargo bench -- --list` shows them, and CLBANDWIDTH_SUITE=full adds more"
     );
-    if plan.only_lists() {
+    if options.run.sweep.list {
         selected.iter().for_each(say);
         return Ok(Exit::Clean);
     }
 
-    let target = plan.target(env!("CARGO_BIN_EXE_clbandwidth").as_ref())?;
-    if plan.resumes() {
-        return plan.finish(plan.begin(target)?);
+    let target = plan.target()?;
+    if plan.interrupted.is_some() {
+        return options.run.measure_and_report(&out, &plan, plan.begin(&out, target)?);
     }
     if arguments.measures() {
         out.prepare()?;
@@ -67,10 +67,10 @@ fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
     }
 
     plan.cases = with_control(selected);
-    let mut side = plan.begin(target)?;
+    let mut side = plan.begin(&out, target)?;
     // A fault may not show a second time, and must not be forgotten.
     for (case, problem) in findings {
         side.writer.append(Row { round: 1, case, outcome: Err(problem) })?;
     }
-    plan.finish(side)
+    options.run.measure_and_report(&out, &plan, side)
 }

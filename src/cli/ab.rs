@@ -1,22 +1,21 @@
 //! `clbandwidth ab`
 
-use std::{env, path::Path};
+use std::env;
 
 use anyhow::{Context, Result};
-use clap::{Args, builder::BoolishValueParser};
+use clap::Args;
 use itertools::Itertools;
 
 use super::{
-    DriverOptions, Exit,
+    Exit,
     judging::Judging,
-    sweep::{self, Filters, Sweep},
+    measuring::{Measuring, Sweep},
 };
 use crate::{
     analysis::verdict::Evidence,
-    case::Case,
-    measure::{devices::Target, rounds},
+    plan::{Pair, SideChoices},
     report::{self, comparison::Format},
-    store::{Environment, Out},
+    store::Out,
     text::{remark, say},
 };
 
@@ -39,41 +38,30 @@ pub struct Options {
     /// One for the new side
     #[arg(long, value_name = "K=V", value_parser = parse_setting)]
     new_env: Vec<(String, String)>,
-    /// Print the cases instead of measuring them
-    #[arg(long, env = "CLBANDWIDTH_LIST", value_parser = BoolishValueParser::new())]
-    list: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    filters: Filters,
-    #[command(flatten)]
     sweep: Sweep,
     #[command(flatten)]
-    driver: DriverOptions,
+    measuring: Measuring,
     #[command(flatten)]
     judging: Judging,
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let cases = options.filters.cases()?;
-    if options.list {
+    let cases = options.sweep.selection().cases()?;
+    if options.sweep.list {
         say(cases.iter().join("\n"));
         return Ok(Exit::Clean);
     }
-    let (old_target, old) = options.side("old", &options.old_driver, &options.old_env, &cases)?;
-    let (new_target, new) = options.side("new", &options.new_driver, &options.new_env, &cases)?;
-    options.judging.foresee(&old, &new);
-    let new = Environment { seed: old.seed, ..new };
-    let mut sides = [sweep::begin(out, old_target, old)?, sweep::begin(out, new_target, new)?];
-    let names = sides.each_ref().map(|side| side.writer.run().name.clone());
-    for (side, partner) in sides.iter_mut().zip(names.iter().rev()) {
-        side.writer.update(|environment| environment.partner = Some(partner.clone()))?;
-    }
+    let sides = [
+        SideChoices { driver: options.old_driver, variables: options.old_env },
+        SideChoices { driver: options.new_driver, variables: options.new_env },
+    ];
+    let pair = Pair::new(&options.measuring.choices(&env::current_exe()?)?, sides, &cases, options.sweep.rounds)?;
+    options.judging.warn_if_incomparable(&pair.old, &pair.new);
+    let runs = pair.measure(out)?;
 
-    rounds::complete(&mut sides).with_context(|| {
-        format!("the runs have stopped. `clbandwidth compare {}` judges what was measured. The cause", names.join(" "))
-    })?;
-    let runs = sides.map(|side| side.writer.into_run());
     for run in &runs {
         remark(format!("Report: {}", report::publish(out, run)?.display()));
     }
@@ -82,34 +70,7 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
     Ok(if new.findings() > 0 { Exit::Finding } else { verdict })
 }
 
-impl Options {
-    fn side(
-        &self,
-        name: &str,
-        driver: &Option<String>,
-        variables: &[(String, String)],
-        cases: &[Case],
-    ) -> Result<(Target, Environment)> {
-        let mut launcher = self.driver.launcher(&env::current_exe()?)?;
-        launcher.settings.driver = driver.clone().or(launcher.settings.driver);
-        launcher.settings.env = variables.to_vec();
-        launcher.settings.has_partner = true;
-        let target = self.sweep.target(launcher).with_context(|| format!("on the {name} side"))?;
-        let environment = self.sweep.environment(&target, cases.to_vec())?;
-        let label = environment.label.as_ref().map(|label| format!("{label}-{name}"));
-        Ok((target, Environment { label, settings: variables.iter().map(for_the_record).collect(), ..environment }))
-    }
-}
-
 fn parse_setting(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).context("write it as NAME=VALUE")?;
     Ok((name.into(), value.into()))
-}
-
-/// Runs get shared, and folders may name a user.
-fn for_the_record((name, value): &(String, String)) -> String {
-    match Path::new(value).file_name().filter(|_| value.starts_with(['/', '~']) || value.contains(":/")) {
-        Some(last) => format!("{name}=.../{}", last.display()),
-        None => format!("{name}={value}"),
-    }
 }

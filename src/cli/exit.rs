@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 
-use crate::text::{remark, unsaid};
+use crate::text::{remark, stdout_error};
 
 /// How a command that could run came out. Of two, the greater goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +15,8 @@ pub enum Exit {
 }
 
 pub fn code(result: Result<Exit>) -> ExitCode {
-    let printed = |exit| unsaid().map_or(Ok(exit), |error| Err(anyhow!("cannot write to standard output: {error}")));
+    let printed =
+        |exit| stdout_error().map_or(Ok(exit), |error| Err(anyhow!("cannot write to standard output: {error}")));
     ExitCode::from(match result.and_then(printed) {
         Ok(Exit::Clean) => 0,
         Ok(Exit::Finding) => 1,

@@ -1,18 +1,13 @@
 //! The verdicts that `compare`, `ab` and `run` end with, and their options.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 use clap::{Args, builder::BoolishValueParser};
 
 use super::Exit;
 use crate::{
-    analysis::verdict::{
-        Comparison, Evidence, FEWEST_ROUNDS, Obstacle, Percent, Rules, Verdict, history::counts, same_history,
-    },
-    case::Series,
+    analysis::verdict::{Comparison, Evidence, FEWEST_ROUNDS, Obstacle, Percent, Rules, Verdict},
     report::comparison::{self, Format},
-    store::{Environment, Out, Run, or_pass_over},
+    store::{Environment, Out},
     text::{remark, say},
 };
 
@@ -34,7 +29,7 @@ pub struct Judging {
 }
 
 impl Judging {
-    fn rules(&self) -> Rules {
+    pub fn rules(&self) -> Rules {
         let Self { margin, must_detect, whole_system, same_device } = *self;
         Rules { margin, must_detect, whole_system, same_device }
     }
@@ -57,40 +52,10 @@ impl Judging {
     }
 
     /// Says before any time is spent that there will be no verdict.
-    pub fn foresee(&self, old: &Environment, new: &Environment) {
+    pub fn warn_if_incomparable(&self, old: &Environment, new: &Environment) {
         let few_rounds = ((old.rounds.min(new.rounds) as usize) < FEWEST_ROUNDS).then_some(Obstacle::FewRounds);
         if let Some(obstacle) = Obstacle::between(old, new, self.same_device).or(few_rounds) {
             remark(format!("warning: speed will not be judged: {obstacle}"));
         }
     }
-
-    /// Ends a run. Against a baseline the verdict counts; against the device's previous run it is only news.
-    pub fn close(&self, out: &Out, own_folder: &Path, new: &Evidence, baseline: Option<&Run>) -> Result<Exit> {
-        if let Some(baseline) = baseline {
-            say("");
-            return self.give_verdict(out, &[&Evidence::of(baseline)], &[new], Format::Text);
-        }
-        if let Some((folder, old)) = previous(out, new) {
-            let rules = Rules { must_detect: None, ..self.rules() };
-            let folders = [&folder, own_folder].map(|folder| folder.to_string_lossy());
-            say(format!("\n{}", comparison::short(&Comparison::of(&[&old], &[new], rules))));
-            say(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
-        }
-        Ok(Exit::Clean)
-    }
-}
-
-/// The device's latest earlier run that can be held against this one.
-fn previous(out: &Out, new: &Evidence) -> Option<(PathBuf, Evidence)> {
-    let ours = &new.environment;
-    let fits = |theirs: &Environment| {
-        theirs.started < ours.started
-            && theirs.method_revision == ours.method_revision
-            && same_history(theirs, ours)
-            && theirs.cases.iter().any(|case| case.series != Series::CONTROL && new.summary.contains_key(case))
-    };
-    let runs = counts(new).then(|| or_pass_over(out.dated()))??;
-    let earlier = runs.into_iter().rev().filter(|(_, theirs)| fits(theirs));
-    let opened = earlier.filter_map(|(folder, _)| or_pass_over(Run::open(&folder)));
-    opened.map(|run| (run.folder.clone(), Evidence::of(&run))).find(|(_, old)| counts(old))
 }

@@ -8,12 +8,13 @@ mod completions;
 mod devices;
 mod exit;
 mod export;
+mod filters;
 mod history;
 mod judging;
+mod measuring;
 mod options;
 mod report;
 pub mod run;
-mod sweep;
 
 use std::{env, process::ExitCode};
 

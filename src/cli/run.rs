@@ -1,26 +1,25 @@
-//! `clbandwidth run`, in steps that `cargo bench` takes too.
+//! `clbandwidth run`, whose options and ending `cargo bench` shares.
 
 use std::{env, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, builder::BoolishValueParser};
+use anyhow::Result;
+use clap::Args;
 use itertools::Itertools;
 
 use super::{
-    DriverOptions, Exit,
+    Exit,
     judging::Judging,
-    sweep::{self, Filters, Sweep},
+    measuring::{Measuring, Sweep},
 };
 use crate::{
-    analysis::verdict::Evidence,
-    case::{Case, METHOD_REVISION},
-    measure::{
+    analysis::verdict::{Comparison, Evidence, Rules},
+    measure::rounds::Side,
+    plan::{self, Plan, Request},
+    report::{
         self,
-        devices::Target,
-        rounds::{self, Side},
+        comparison::{self, Format},
     },
-    report,
-    store::{Out, Run, Writer},
+    store::{Out, Run},
     text::say,
 };
 
@@ -30,124 +29,72 @@ use crate::{
   clbandwidth run --method read-write,map --sizes 1920x1080:nv12
   clbandwidth run --baseline results/RUN --label new-driver")]
 pub struct Options {
-    /// Print the cases instead of measuring them
-    #[arg(long, env = "CLBANDWIDTH_LIST", value_parser = BoolishValueParser::new())]
-    list: bool,
     /// Finish an interrupted run
-    #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "rounds", "label", "seed"])]
+    #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "suite", "rounds", "label", "seed"])]
     resume: Option<String>,
     /// Repeat this run's cases, compare with it, and exit as `compare` does
-    #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with = "filters")]
+    #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with_all = ["filters", "suite"])]
     baseline: Option<String>,
     #[command(flatten)]
-    filters: Filters,
+    pub sweep: Sweep,
     #[command(flatten)]
-    sweep: Sweep,
-    #[command(flatten)]
-    driver: DriverOptions,
+    measuring: Measuring,
     #[command(flatten)]
     judging: Judging,
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let plan = Plan::new(out, options)?;
-    if plan.only_lists() {
+    let plan = options.plan(out, &env::current_exe()?)?;
+    if options.sweep.list {
         say(plan.cases.iter().join("\n"));
         return Ok(Exit::Clean);
     }
-    let target = plan.target(&env::current_exe()?)?;
-    let side = plan.begin(target)?;
-    plan.finish(side)
+    let side = plan.begin(out, plan.target()?)?;
+    options.measure_and_report(out, &plan, side)
 }
 
-/// A run that is about to be measured.
-pub struct Plan<'a> {
-    out: &'a Out,
-    options: Options,
-    pub cases: Vec<Case>,
-    interrupted: Option<Run>,
-    baseline: Option<Run>,
-}
-
-impl<'a> Plan<'a> {
-    pub fn new(out: &'a Out, mut options: Options) -> Result<Self> {
-        let open = |run: &Option<String>| run.as_deref().map(|run| out.find(Some(run))).transpose();
-        let (interrupted, baseline) = (open(&options.resume)?, open(&options.baseline)?);
-        let cases = match interrupted.as_ref().or(baseline.as_ref()) {
-            Some(run) => {
-                options.sweep.follow(&run.environment);
-                run.environment.cases.clone()
-            }
-            None => options.filters.cases()?,
+impl Options {
+    /// `binary` is the `clbandwidth` that serves as the worker unless `--worker` says otherwise.
+    pub fn plan(&self, out: &Out, binary: &Path) -> Result<Plan> {
+        let request = Request {
+            choices: self.measuring.choices(binary)?,
+            selection: self.sweep.selection(),
+            rounds: self.sweep.rounds,
+            resume: self.resume.clone(),
+            baseline: self.baseline.clone(),
         };
-        if let Some(run) = interrupted.as_ref().filter(|run| run.environment.board != options.sweep.board) {
-            bail!("cannot resume {}: it was not begun under this --board", run.name);
+        Plan::new(out, request)
+    }
+
+    pub fn measure_and_report(&self, out: &Out, plan: &Plan, side: Side) -> Result<Exit> {
+        if let Some(baseline) = &plan.baseline {
+            self.judging.warn_if_incomparable(&baseline.environment, &side.writer.run().environment);
         }
-        Ok(Self { out, options, cases, interrupted, baseline })
-    }
-
-    pub fn only_lists(&self) -> bool {
-        self.options.list
-    }
-
-    pub fn resumes(&self) -> bool {
-        self.interrupted.is_some()
-    }
-
-    /// `binary` is the `clbandwidth` that serves as the worker.
-    pub fn target(&self, binary: &Path) -> Result<Target> {
-        self.options.sweep.target(self.options.driver.launcher(binary)?)
-    }
-
-    pub fn begin(&self, target: Target) -> Result<Side> {
-        match &self.interrupted {
-            Some(run) => resume(run.clone(), target).with_context(|| format!("cannot resume {}", run.name)),
-            None => {
-                let environment = self.options.sweep.environment(&target, self.cases.clone())?;
-                if let Some(baseline) = &self.baseline {
-                    self.options.judging.foresee(&baseline.environment, &environment);
-                }
-                sweep::begin(self.out, target, environment)
-            }
-        }
-    }
-
-    /// Measures the rounds, and reports on them.
-    pub fn finish(&self, side: Side) -> Result<Exit> {
-        let mut sides = [side];
-        let measured = rounds::complete(&mut sides);
-        let [side] = sides;
-        let run = side.writer.into_run();
-        measured.with_context(|| {
-            let folder = shell_words::quote(&run.folder.to_string_lossy()).into_owned();
-            format!("the run has stopped. What was measured is kept, and `clbandwidth run --resume {folder}` finishes it. The cause")
-        })?;
+        let run = Plan::measure(side)?;
 
         say(report::closing(&run));
-        let page = report::publish(self.out, &run)?;
+        let page = report::publish(out, &run)?;
         say(format!("\nResults: {}\nReport:  {}", run.folder.display(), page.display()));
-        let evidence = Evidence::of(&run);
-        let verdict = self.options.judging.close(self.out, &run.folder, &evidence, self.baseline.as_ref())?;
-        Ok(if evidence.findings() > 0 { Exit::Finding } else { verdict })
+        let new = Evidence::of(&run);
+        let verdict = match &plan.baseline {
+            Some(baseline) => {
+                say("");
+                self.judging.give_verdict(out, &[&Evidence::of(baseline)], &[&new], Format::Text)?
+            }
+            None => {
+                self.compare_with_previous(out, &run, &new);
+                Exit::Clean
+            }
+        };
+        Ok(if new.findings() > 0 { Exit::Finding } else { verdict })
     }
-}
 
-/// Rounds of one run must be rounds of one thing.
-fn resume(run: Run, target: Target) -> Result<Side> {
-    let (then, now) = (&run.environment.setup, measure::describe(&target)?);
-    ensure!(run.environment.partner.is_none(), "it is one side of an `ab` pair; run `ab` again");
-    ensure!(
-        run.environment.method_revision == METHOD_REVISION,
-        "clbandwidth {} measured it by another method",
-        run.environment.tool_version
-    );
-    ensure!(
-        then.device.driver_identity() == now.device.driver_identity(),
-        "the driver has changed, from {} to {}",
-        then.device.driver_name(),
-        now.device.driver_name()
-    );
-    let differences = then.differences(&now);
-    ensure!(differences.is_empty(), "the set-up has changed: {}", differences.iter().join("; "));
-    Ok(Side { target, writer: Writer::resume(run)? })
+    /// The user has not asked for this comparison, so it does not change the exit code.
+    fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) {
+        let Some((old_folder, old)) = plan::previous(out, new) else { return };
+        let rules = Rules { must_detect: None, ..self.judging.rules() };
+        let folders = [&old_folder, &run.folder].map(|folder| folder.to_string_lossy());
+        say(format!("\n{}", comparison::short(&Comparison::of(&[&old], &[new], rules))));
+        say(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
+    }
 }

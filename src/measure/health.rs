@@ -34,12 +34,12 @@ impl Health {
     }
 
     /// What to record instead of trying the case.
-    pub fn objection(&self, case: Case) -> Option<Problem> {
+    pub fn reason_to_skip(&self, case: Case) -> Option<Problem> {
         if let Some(kind) = self.fatal.get(&case) {
             return Some(kind.because("not tried again"));
         }
-        let telling = case.series.at(Bytes(0))..=case.series.at(case.size.max(QUICK_ANYWHERE));
-        let hangs = self.fatal.range(telling).filter(|&(_, &kind)| kind == ProblemKind::Timeout);
+        let relevant = case.series.at(Bytes(0))..=case.series.at(case.size.max(QUICK_ANYWHERE));
+        let hangs = self.fatal.range(relevant).filter(|&(_, &kind)| kind == ProblemKind::Timeout);
         (!self.worked.contains(&case) && hangs.count() >= MOST_HANGS)
             .then(|| ProblemKind::Timeout.because("not tried, since this series keeps hanging"))
     }
@@ -57,6 +57,6 @@ mod tests {
         for mib in [512, 1024] {
             health.note(at(mib), &Err::<(), _>(ProblemKind::Timeout.because("")));
         }
-        assert_eq!([1, 256, 2048].map(|mib| health.objection(at(mib)).is_some()), [false, false, true]);
+        assert_eq!([1, 256, 2048].map(|mib| health.reason_to_skip(at(mib)).is_some()), [false, false, true]);
     }
 }

@@ -10,7 +10,7 @@ use super::{Session, climate, devices::Target, progress::Progress};
 use crate::{
     case::{Case, Timing},
     protocol::{Effort, Samples},
-    store::{Row, Writer},
+    store::{Row, Run, Writer},
     units::Seconds,
 };
 
@@ -29,7 +29,7 @@ pub struct Side {
 }
 
 /// Measures what the run still lacks of its plan. Two sides, with the same plan, are measured turn by turn.
-pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
+pub fn complete<const SIDES: usize>(mut sides: [Side; SIDES]) -> Result<[Run; SIDES]> {
     const { assert!(SIDES == 1 || SIDES == 2) };
     let run = sides[0].writer.run();
     let (cases, rounds, seed) = (run.environment.cases.clone(), run.environment.rounds, run.environment.seed);
@@ -70,11 +70,13 @@ pub fn complete<const SIDES: usize>(sides: &mut [Side; SIDES]) -> Result<()> {
         }
         progress.round_done(round);
     }
-    writers.iter_mut().try_for_each(|writer| writer.update(|environment| environment.finished = true))
+    writers.iter_mut().try_for_each(|writer| writer.update(|environment| environment.finished = true))?;
+    drop(sessions);
+    Ok(sides.map(|side| side.writer.into_run()))
 }
 
-/// Shuffles the sizes, and the series within each size. Cases that compete, and their control, then meet the machine
-/// in the same mood, and can share buffers.
+/// Shuffles the sizes, and the series within each size. Cases that compete, and their control, are then measured close
+/// together in time, and can share buffers.
 fn shuffled(cases: &[Case], random: &mut fastrand::Rng) -> Vec<Case> {
     let mut cases = cases.iter().copied().sorted_by_key(|case| case.size).collect_vec();
     let mut sizes = cases.chunk_by_mut(|a, b| a.size == b.size).collect_vec();

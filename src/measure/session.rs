@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How often in a row a worker may fail to open the device, or be lost, before there is no point in going on.
-const PATIENCE: usize = 3;
+const MOST_ATTEMPTS: usize = 3;
 
 /// The set-up as it is now. It does not touch the driver.
 pub fn describe(target: &Target) -> Result<Setup> {
@@ -57,15 +57,15 @@ impl<'a> Session<'a> {
 
     /// The inner error is the case's outcome. The outer one means that measuring cannot go on.
     pub fn time(&mut self, case: Case, effort: Effort) -> Result<Reply<Samples>> {
-        let reply = match self.health.objection(case) {
+        let reply = match self.health.reason_to_skip(case) {
             Some(problem) => Err(problem),
-            None => self.ask_until_heard(&protocol::Time(case, effort))?,
+            None => self.ask_with_retries(&protocol::Time(case, effort))?,
         };
         self.health.note(case, &reply);
         Ok(reply)
     }
 
-    fn ask_until_heard(&mut self, request: &protocol::Time) -> Result<Reply<Samples>> {
+    fn ask_with_retries(&mut self, request: &protocol::Time) -> Result<Reply<Samples>> {
         let mut losses = 0;
         loop {
             let (mut link, opened) = match self.link.take() {
@@ -77,7 +77,7 @@ impl<'a> Session<'a> {
             match &reply {
                 Err(problem) if link.is_lost() => {
                     losses += 1;
-                    ensure!(losses < PATIENCE, "{}", problem.note);
+                    ensure!(losses < MOST_ATTEMPTS, "{}", problem.note);
                     remark(format!("warning: {}; starting another", problem.note));
                     continue;
                 }
@@ -89,8 +89,8 @@ impl<'a> Session<'a> {
     }
 
     fn open(&mut self) -> Result<(Link, Reply<()>)> {
-        if let Some(problem) = self.failed_starts.get(PATIENCE - 1) {
-            bail!("the driver failed to start {PATIENCE} times in a row: {problem}");
+        if let Some(problem) = self.failed_starts.get(MOST_ATTEMPTS - 1) {
+            bail!("the driver failed to start {MOST_ATTEMPTS} times in a row: {problem}");
         }
         let mut link = self.target.launcher.start()?;
         let opened = match link.ask(&protocol::Open(self.target.address)) {

@@ -1,6 +1,6 @@
 //! A run on disk.
 
-mod company;
+mod concurrent_runs;
 mod environment;
 mod file;
 mod folders;

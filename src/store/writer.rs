@@ -9,12 +9,12 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Environment, FORMAT_VERSION, Out, Row, Run, company, file, name_part, rounds};
+use super::{Environment, FORMAT_VERSION, Out, Row, Run, concurrent_runs, file, name_part, rounds};
 
 pub struct Writer {
     run: Run,
     rounds: File,
-    _claim: Claim,
+    _lock: FolderLock,
 }
 
 impl Writer {
@@ -32,23 +32,23 @@ impl Writer {
         let unwritable = || super::folders::unwritable(&results);
         let (name, folder) = new_folder(&results, &name(&environment)).with_context(unwritable)?;
         let run = Run { name, folder: folder.clone(), environment, rows: Vec::new() };
-        let started = Claim::on(&folder).and_then(|claim| Self::start(run, claim));
+        let started = FolderLock::on(&folder).and_then(|lock| Self::start(run, lock));
         started.inspect_err(|_| drop(fs::remove_dir_all(&folder))).with_context(unwritable)
     }
 
     /// Goes on with an interrupted run. Its file is written anew, which mends a torn end.
     pub fn resume(run: Run) -> Result<Self> {
-        let claim = Claim::on(&run.folder)?;
-        // What was read before the claim may be out of date.
+        let lock = FolderLock::on(&run.folder)?;
+        // What was read before the lock may be out of date.
         let run = Run::open(&run.folder)?;
         let unwritable = format!("cannot write to {}", run.folder.display());
-        keep_if_edited(&run).and_then(|()| Self::start(run, claim)).context(unwritable)
+        keep_if_edited(&run).and_then(|()| Self::start(run, lock)).context(unwritable)
     }
 
-    fn start(run: Run, claim: Claim) -> Result<Self> {
+    fn start(run: Run, lock: FolderLock) -> Result<Self> {
         file::replace(&run.folder, rounds::FILE, &rounds::content(&run.rows)?)?;
         let rounds = File::options().append(true).open(run.folder.join(rounds::FILE))?;
-        let mut writer = Self { run, rounds, _claim: claim };
+        let mut writer = Self { run, rounds, _lock: lock };
         writer.update(|_| ())?;
         Ok(writer)
     }
@@ -69,7 +69,7 @@ impl Writer {
     /// Changes the environment, and makes it and all rows so far safe from a power cut.
     pub fn update(&mut self, change: impl FnOnce(&mut Environment)) -> Result<()> {
         change(&mut self.run.environment);
-        company::look(&mut self.run.environment);
+        concurrent_runs::warn_if_met(&mut self.run.environment);
         self.rounds.sync_data().with_context(|| self.stopped())?;
         self.run.environment.write(&self.run.folder)
     }
@@ -105,9 +105,9 @@ fn new_folder(results: &Path, stem: &str) -> io::Result<(String, PathBuf)> {
 }
 
 /// A run's folder, locked against a second writer.
-struct Claim(File);
+struct FolderLock(File);
 
-impl Claim {
+impl FolderLock {
     fn on(folder: &Path) -> Result<Self> {
         let lock = File::open(folder)?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
@@ -117,7 +117,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for FolderLock {
     /// Closing is not enough while a child that is just being started shares the descriptor.
     fn drop(&mut self) {
         let _ = self.0.unlock();

@@ -21,7 +21,7 @@ const WARNING: &str = "another clbandwidth run was measuring at the same time, a
 static PRESENCE: OnceLock<io::Result<Presence>> = OnceLock::new();
 
 /// Makes this process known to other runs, and adds a warning if it has met one since its first call.
-pub fn look(environment: &mut Environment) {
+pub fn warn_if_met(environment: &mut Environment) {
     let met = PRESENCE.get_or_init(|| Presence::announce(environment)).as_ref().is_ok_and(Presence::has_met_another);
     if met && !environment.warnings.iter().any(|warning| warning == WARNING) {
         environment.warnings.push(WARNING.into());

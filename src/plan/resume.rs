@@ -1,0 +1,45 @@
+//! When an interrupted run may go on: all its rounds must measure the same thing in the same way.
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+
+use super::Choices;
+use crate::{
+    case::METHOD_REVISION,
+    measure::{self, devices::Target},
+    store::{Environment, Run, Writer},
+};
+
+/// The rules that need no device.
+pub fn check(run: &Run, choices: &Choices) -> Result<()> {
+    same_method(&run.environment, choices).with_context(|| refusal(run))
+}
+
+/// The rules about the device and the machine.
+pub fn writer(run: &Run, target: &Target) -> Result<Writer> {
+    same_setup(&run.environment, target).and_then(|()| Writer::resume(run.clone())).with_context(|| refusal(run))
+}
+
+fn same_method(then: &Environment, choices: &Choices) -> Result<()> {
+    ensure!(choices.board.is_none() || choices.board == then.board, "it was not begun under this --board");
+    ensure!(then.partner.is_none(), "it is one side of an `ab` pair; run `ab` again");
+    ensure!(then.method_revision == METHOD_REVISION, "clbandwidth {} measured it by another method", then.tool_version);
+    Ok(())
+}
+
+fn same_setup(then: &Environment, target: &Target) -> Result<()> {
+    let (then, now) = (&then.setup, measure::describe(target)?);
+    ensure!(
+        then.device.driver_identity() == now.device.driver_identity(),
+        "the driver has changed, from {} to {}",
+        then.device.driver_name(),
+        now.device.driver_name()
+    );
+    let differences = then.differences(&now);
+    ensure!(differences.is_empty(), "the set-up has changed: {}", differences.iter().join("; "));
+    Ok(())
+}
+
+fn refusal(run: &Run) -> String {
+    format!("cannot resume {}", run.name)
+}
