@@ -22,6 +22,8 @@ pub use method::Facts;
 pub use outcome::{Backing, Outcome, Problem, ProblemKind, Timing, status};
 pub use revision::{FIRST_REVISION, METHOD_REVISION, revisions};
 pub use selection::{MOST_CASES, Selection, with_control};
-pub use size::{LARGEST_SIZE, Sizes, parse_amount, parse_size};
+pub use size::{
+    Element, LARGEST_SIZE, PixelFormat, Plane, Resolution, SizeRanges, Sizes, parse_amount, parse_size, parse_sizes,
+};
 pub use suite::Suite;
 pub use variant::{Array, Options, QueueMode};
