@@ -3,6 +3,7 @@
 mod axes;
 mod check;
 mod feature;
+mod filter;
 mod id;
 mod method;
 mod outcome;
@@ -17,6 +18,7 @@ mod variant;
 pub use axes::{Flag, Job, Method, Named, Variant};
 pub use check::{Check, Grade, Graded};
 pub use feature::Feature;
+pub use filter::Filter;
 pub use id::{Case, Series, WORTH_A_THREAD, WORTH_TWO_THREADS};
 pub use method::Facts;
 pub use outcome::{Backing, Outcome, Problem, ProblemKind, Timing, status};

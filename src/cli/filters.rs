@@ -1,39 +1,63 @@
-//! The options that narrow a suite.
+//! The options that narrow a suite or a stored run.
 
-use clap::Args;
+use std::{ffi::OsStr, marker::PhantomData};
 
-use crate::case::{Flag, Job, Method, Named, Selection, Sizes, Suite, Variant};
+use clap::{
+    Arg, Args, Command,
+    builder::{PossibleValue, TypedValueParser},
+};
+
+use crate::case::{Filter, Flag, Job, Method, Named, SizeRanges, Variant};
 
 #[derive(Args, Debug)]
 #[group(id = "filters")]
 #[command(next_help_heading = "Cases")]
 pub struct Filters {
-    /// Only these jobs, such as upload,download
-    #[arg(long, env = "CLBANDWIDTH_JOB", value_delimiter = ',', value_parser = Job::parse)]
+    /// Only these jobs, with commas between them
+    #[arg(long, env = "CLBANDWIDTH_JOB", value_delimiter = ',', value_parser = axis::<Job>())]
     job: Vec<Job>,
-    /// Only these methods, such as read-write,map
-    #[arg(long, env = "CLBANDWIDTH_METHOD", value_delimiter = ',', value_parser = Method::parse)]
+    /// Only these methods
+    #[arg(long, env = "CLBANDWIDTH_METHOD", value_delimiter = ',', value_parser = axis::<Method>())]
     method: Vec<Method>,
-    /// Only these flags, such as none,alloc-host-ptr
-    #[arg(long, env = "CLBANDWIDTH_FLAG", value_delimiter = ',', value_parser = Flag::parse)]
+    /// Only these flags
+    #[arg(long, env = "CLBANDWIDTH_FLAG", value_delimiter = ',', value_parser = axis::<Flag>())]
     flag: Vec<Flag>,
-    /// Only these variants, such as end-to-end,in-place
-    #[arg(long, env = "CLBANDWIDTH_VARIANT", value_delimiter = ',', value_parser = Variant::parse)]
+    /// Only these variants
+    #[arg(long, env = "CLBANDWIDTH_VARIANT", value_delimiter = ',', value_parser = axis::<Variant>())]
     variant: Vec<Variant>,
-    /// Sizes and doubling ranges, such as 4KiB..32MiB or 64,8.3MB,1920x1080:nv12
-    #[arg(long, env = "CLBANDWIDTH_SIZES", value_parser = |text: &str| text.parse::<Sizes>().map_err(|error| format!("{error:#}")))]
-    sizes: Option<Sizes>,
+    /// Sizes and ranges, such as 4KiB..32MiB or 64,8.3MB,1080p:nv12,640x640x3:f32
+    #[arg(long, env = "CLBANDWIDTH_SIZES", value_parser = |text: &str| text.parse::<SizeRanges>().map_err(|error| format!("{error:#}")))]
+    sizes: Option<SizeRanges>,
 }
 
 impl Filters {
-    pub fn selection(&self, suite: Suite) -> Selection {
-        Selection {
-            suite,
+    pub fn filter(&self) -> Filter {
+        Filter {
             jobs: self.job.clone(),
             methods: self.method.clone(),
             flags: self.flag.clone(),
             variants: self.variant.clone(),
             sizes: self.sizes.clone(),
         }
+    }
+}
+
+/// Reads a value as [`Named::parse`] does, and lists the choices in `--help` and in completions.
+pub fn axis<T: Named + Send + Sync + 'static>() -> impl TypedValueParser<Value = T> {
+    AxisParser(PhantomData)
+}
+
+#[derive(Clone)]
+struct AxisParser<T>(PhantomData<T>);
+
+impl<T: Named + Send + Sync + 'static> TypedValueParser for AxisParser<T> {
+    type Value = T;
+
+    fn parse_ref(&self, command: &Command, option: Option<&Arg>, value: &OsStr) -> Result<T, clap::Error> {
+        T::parse.parse_ref(command, option, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(T::VARIANTS.iter().map(|value| PossibleValue::new(value.name()))))
     }
 }

@@ -5,9 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use clap::{Args, builder::BoolishValueParser, value_parser};
 
-use super::{DriverOptions, filters::Filters};
+use super::{
+    DriverOptions,
+    filters::{Filters, axis},
+};
 use crate::{
-    case::{Named, Selection, Suite, parse_amount},
+    case::{Selection, Suite, parse_amount},
     plan::Choices,
     store::MOST_ROUNDS,
     units::Bytes,
@@ -20,7 +23,7 @@ pub struct Measuring {
     /// A number from `devices`, part of a name, gpu or cpu [default: the first GPU]
     #[arg(long, env = "CLBANDWIDTH_DEVICE")]
     device: Option<String>,
-    /// A name for this run, which `compare` accepts
+    /// A name for this run, which other commands accept
     #[arg(long, env = "CLBANDWIDTH_LABEL", value_name = "TEXT")]
     label: Option<String>,
     /// A name for this board, to keep identical boards apart
@@ -61,15 +64,15 @@ pub struct Sweep {
     /// Passes over the cases, each in a fresh process; a verdict needs 5 [default: 10]
     #[arg(long, env = "CLBANDWIDTH_ROUNDS", value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_ROUNDS)))]
     pub rounds: Option<u32>,
-    /// quick, standard or full [default: standard]
-    #[arg(long, env = "CLBANDWIDTH_SUITE", value_parser = Suite::parse)]
+    /// Which series, at which sizes [default: standard]
+    #[arg(long, env = "CLBANDWIDTH_SUITE", value_parser = axis::<Suite>())]
     suite: Option<Suite>,
     #[command(flatten)]
-    filters: Filters,
+    pub filters: Filters,
 }
 
 impl Sweep {
     pub fn selection(&self) -> Selection {
-        self.filters.selection(self.suite.unwrap_or(Suite::Standard))
+        self.filters.filter().selection(self.suite.unwrap_or(Suite::Standard))
     }
 }

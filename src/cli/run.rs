@@ -26,14 +26,14 @@ use crate::{
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:
   clbandwidth run --suite quick
-  clbandwidth run --method read-write,map --sizes 1920x1080:nv12
+  clbandwidth run --method read-write,map --sizes 1080p:nv12
   clbandwidth run --baseline results/RUN --label new-driver")]
 pub struct Options {
     /// Finish an interrupted run
     #[arg(long, env = "CLBANDWIDTH_RESUME", value_name = "RUN", conflicts_with_all = ["filters", "suite", "rounds", "label", "seed"])]
     resume: Option<String>,
-    /// Repeat this run's cases, compare with it, and exit as `compare` does
-    #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with_all = ["filters", "suite"])]
+    /// Repeat this run's cases, or those that the filters keep; compare with it, and exit as `compare` does
+    #[arg(long, env = "CLBANDWIDTH_BASELINE", value_name = "RUN", conflicts_with = "suite")]
     baseline: Option<String>,
     #[command(flatten)]
     pub sweep: Sweep,
@@ -59,6 +59,7 @@ impl Options {
         let request = Request {
             choices: self.measuring.choices(binary)?,
             selection: self.sweep.selection(),
+            filter: self.sweep.filters.filter(),
             rounds: self.sweep.rounds,
             resume: self.resume.clone(),
             baseline: self.baseline.clone(),

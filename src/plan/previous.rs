@@ -15,7 +15,7 @@ pub fn previous(out: &Out, new: &Evidence) -> Option<(PathBuf, Evidence)> {
     }
     let ours = &new.environment;
     let is_comparable = |theirs: &Environment| {
-        theirs.started < ours.started
+        theirs.order() < ours.order()
             && theirs.method_revision == ours.method_revision
             && same_history(theirs, ours)
             && theirs.cases.iter().any(|case| case.series != Series::CONTROL && new.summary.contains_key(case))

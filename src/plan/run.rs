@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Choices, create, resume};
 use crate::{
-    case::{Case, Selection},
+    case::{Case, Filter, Selection},
     measure::{
         devices::Target,
         rounds::{self, Side},
@@ -16,7 +16,10 @@ pub(super) const DEFAULT_ROUNDS: u32 = 10;
 
 pub struct Request {
     pub choices: Choices,
+    /// The cases of a new run.
     pub selection: Selection,
+    /// Which of the baseline's cases to repeat.
+    pub filter: Filter,
     pub rounds: Option<u32>,
     /// The name of an interrupted run to finish.
     pub resume: Option<String>,
@@ -35,16 +38,20 @@ pub struct Plan {
 impl Plan {
     /// Starts no worker, and writes nothing.
     pub fn new(out: &Out, request: Request) -> Result<Self> {
-        let open = |name: Option<String>| name.map(|name| out.find(Some(&name))).transpose();
-        let (interrupted, baseline) = (open(request.resume)?, open(request.baseline)?);
-        if let Some(run) = &interrupted {
-            resume::check(run, &request.choices)?;
-        }
-        let (cases, rounds) = match interrupted.as_ref().or(baseline.as_ref()) {
-            Some(Run { environment, .. }) => {
-                (environment.cases.clone(), environment.rounds.clamp(DEFAULT_ROUNDS, MOST_ROUNDS))
+        let interrupted = request.resume.map(|name| out.find(Some(&name))).transpose()?;
+        let board = &request.choices.board;
+        let baseline = request.baseline.map(|name| find_baseline(out, &name, board)).transpose()?;
+        let (cases, rounds) = match (&interrupted, &baseline) {
+            (Some(run), _) => {
+                resume::check(run, &request.choices)?;
+                (run.environment.cases.clone(), run.environment.rounds)
             }
-            None => (request.selection.cases()?, DEFAULT_ROUNDS),
+            (None, Some(run)) => (
+                cases_to_repeat(&run.environment, &request.filter)
+                    .with_context(|| format!("cannot repeat {}", run.name))?,
+                run.environment.rounds.clamp(DEFAULT_ROUNDS, MOST_ROUNDS),
+            ),
+            (None, None) => (request.selection.cases()?, DEFAULT_ROUNDS),
         };
         Ok(Self { cases, interrupted, baseline, rounds: request.rounds.unwrap_or(rounds), choices: request.choices })
     }
@@ -79,4 +86,14 @@ impl Plan {
     fn earlier(&self) -> Option<&Environment> {
         self.interrupted.as_ref().or(self.baseline.as_ref()).map(|run| &run.environment)
     }
+}
+
+/// A label may stand for runs of several boards.
+fn find_baseline(out: &Out, name: &str, board: &Option<String>) -> Result<Run> {
+    Run::open(&out.choose(Some(name), |run| run.has_cases() && (board.is_none() || run.board == *board))?)
+}
+
+fn cases_to_repeat(baseline: &Environment, filter: &Filter) -> Result<Vec<Case>> {
+    filter.check(baseline.cases.iter().copied())?;
+    Ok(baseline.cases.iter().copied().filter(|&case| filter.keeps(case)).collect())
 }

@@ -26,6 +26,9 @@ pub struct Environment {
     pub revisions: BTreeMap<Series, u32>,
     pub tool_version: String,
     pub started: Timestamp,
+    /// Stands in for `started` in sorting, where the clock was behind that of a run that was stored earlier.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sorts_as: Option<Timestamp>,
     pub finished: bool,
     pub label: Option<String>,
     /// The user's name for this board, which keeps identical boards apart.
@@ -69,6 +72,16 @@ impl Environment {
     /// Two runs measured a series in the same way if this is equal.
     pub fn revision(&self, series: Series) -> (u32, u32) {
         (self.method_revision, self.revisions.get(&series).copied().unwrap_or(FIRST_REVISION))
+    }
+
+    /// What runs are sorted by. Unlike `started`, it rises in the order in which the runs of a folder were made.
+    pub fn order(&self) -> Timestamp {
+        self.sorts_as.unwrap_or(self.started)
+    }
+
+    /// A run of `frame` has none.
+    pub fn has_cases(&self) -> bool {
+        !self.cases.is_empty()
     }
 
     pub fn planned_rows(&self) -> usize {

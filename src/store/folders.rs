@@ -8,9 +8,13 @@ use std::{
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
+use jiff::Timestamp;
 
 use super::{Environment, Run, environment, rounds};
 use crate::text::remark;
+
+/// A run's folder, and all that is known of the run without reading its figures.
+type Listed = (PathBuf, Environment);
 
 /// The folder above `results/` and `plots/`.
 #[derive(Clone, Debug)]
@@ -40,24 +44,42 @@ impl Out {
         if is_published { self.plots("published").join(&run.name) } else { self.plots(&run.name) }
     }
 
-    /// Opens a run by its folder, its `rounds.csv` or its name. With none of these, it is the latest run.
-    pub fn find(&self, run: Option<&str>) -> Result<Run> {
-        match run {
-            Some(run) => Run::open(&self.locate(run).with_context(|| self.no_such(run))?),
-            None => Run::open(&self.dated()?.pop().with_context(|| self.no_runs())?.0),
-        }
+    /// Opens the run that [`Self::choose`] gives, with a preference for one that has cases.
+    pub fn find(&self, name: Option<&str>) -> Result<Run> {
+        Run::open(&self.choose(name, Environment::has_cases)?)
     }
 
-    /// One run as [`Self::find`] takes it, or else all runs with this label or this driver, oldest first.
+    /// One run. Of several that `name` stands for, it is the latest that `suits`, or else the latest.
+    pub fn choose(&self, name: Option<&str>, suits: impl Fn(&Environment) -> bool) -> Result<PathBuf> {
+        if let Some(path) = name.and_then(|name| self.locate(name)) {
+            return Ok(path);
+        }
+        let runs = self.dated()?;
+        let candidates = match name {
+            Some(name) if !means_latest(name, &runs) => self.sharing(name, &runs)?,
+            _ => runs.iter().collect(),
+        };
+        let latest = candidates.iter().rfind(|(_, run)| suits(run)).or(candidates.last());
+        Ok(latest.with_context(|| self.no_runs())?.0.clone())
+    }
+
+    /// The one run that `name` stands for, or all with this label or this driver, oldest first.
     pub fn find_all(&self, name: &str) -> Result<Vec<PathBuf>> {
         if let Some(path) = self.locate(name) {
             return Ok(vec![path]);
         }
         let runs = self.dated()?;
+        if means_latest(name, &runs) {
+            return Ok(vec![self.choose(None, Environment::has_cases)?]);
+        }
+        Ok(self.sharing(name, &runs)?.into_iter().map(|(folder, _)| folder.clone()).collect())
+    }
+
+    /// The runs with this label, or else with this driver.
+    fn sharing<'a>(&self, name: &str, runs: &'a [Listed]) -> Result<Vec<&'a Listed>> {
         let driver = |run: &Environment| run.setup.device.driver_name();
         let having = |fits: &dyn Fn(&Environment) -> bool| {
-            Some(runs.iter().filter(|(_, run)| fits(run)).map(|(folder, _)| folder.clone()).collect_vec())
-                .filter(|folders| !folders.is_empty())
+            Some(runs.iter().filter(|(_, run)| fits(run)).collect_vec()).filter(|runs| !runs.is_empty())
         };
         having(&|run| run.label.as_deref() == Some(name))
             // What `ab` tried with other settings does not speak for the driver.
@@ -79,7 +101,10 @@ impl Out {
     }
 
     fn no_such(&self, run: &str) -> String {
-        format!("{run:?} is no run: give a run's folder, its rounds.csv, or its name in {}", self.results().display())
+        format!(
+            "{run:?} is no run: give a run's folder, its rounds.csv, its name in {}, or `latest`",
+            self.results().display()
+        )
     }
 
     pub fn no_runs(&self) -> String {
@@ -87,9 +112,14 @@ impl Out {
     }
 
     /// The user's own runs without their rounds, oldest first.
-    pub fn dated(&self) -> Result<Vec<(PathBuf, Environment)>> {
+    pub fn dated(&self) -> Result<Vec<Listed>> {
         let read = |folder: PathBuf| or_pass_over(Environment::read(&folder)).map(|environment| (folder, environment));
-        Ok(self.folders()?.into_iter().filter_map(read).sorted_by_key(|(_, environment)| environment.started).collect())
+        Ok(self.folders()?.into_iter().filter_map(read).sorted_by_key(|(_, environment)| environment.order()).collect())
+    }
+
+    /// The greatest [`Environment::order`] of the user's own runs.
+    pub(super) fn last_order(&self) -> Result<Option<Timestamp>> {
+        Ok(self.folders()?.iter().filter_map(|folder| Some(Environment::read(folder).ok()?.order())).max())
     }
 
     /// The user's own runs, by name. `published` holds runs but is none, so it is passed over.
@@ -104,6 +134,11 @@ impl Out {
 
 pub(super) fn unwritable(folder: &Path) -> String {
     format!("cannot write to {}; choose another folder with --out", folder.display())
+}
+
+/// A label that is spelt so goes first.
+fn means_latest(name: &str, runs: &[Listed]) -> bool {
+    name == "latest" && runs.iter().all(|(_, run)| run.label.as_deref() != Some(name))
 }
 
 fn holds_run(folder: &Path) -> bool {

@@ -8,8 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::SignedDuration;
 
 use super::{Environment, FORMAT_VERSION, Out, Row, Run, concurrent_runs, file, name_part, rounds};
+use crate::text::remark;
 
 pub struct Writer {
     run: Run,
@@ -29,6 +31,7 @@ impl Writer {
         environment.format_version = FORMAT_VERSION;
         let results = out.results();
         out.prepare()?;
+        sort_last(out, &mut environment)?;
         let unwritable = || super::folders::unwritable(&results);
         let (name, folder) = new_folder(&results, &name(&environment)).with_context(unwritable)?;
         let run = Run { name, folder: folder.clone(), environment, rows: Vec::new() };
@@ -84,6 +87,19 @@ impl Writer {
             self.run.folder.join(rounds::FILE).display()
         )
     }
+}
+
+/// A board without a clock battery starts in the past, and its new run must still count as the latest.
+fn sort_last(out: &Out, environment: &mut Environment) -> Result<()> {
+    if let Some(last) = out.last_order()?.filter(|&last| last > environment.started) {
+        environment.sorts_as = Some(last.saturating_add(SignedDuration::from_micros(1))?);
+        remark(format!(
+            "warning: the clock says {:.0}, but a stored run is from {last:.0}. One of the two is wrong, and the new \
+             run counts as the later one",
+            environment.started
+        ));
+    }
+    Ok(())
 }
 
 fn name(environment: &Environment) -> String {

@@ -49,7 +49,7 @@ impl<'a> History<'a> {
     /// One for each device.
     pub fn all(runs: &'a [Evidence], rules: Rules) -> Vec<Self> {
         let mut devices = Vec::<Vec<&Evidence>>::new();
-        for run in runs.iter().sorted_by_key(|run| (run.environment.started, &run.name)) {
+        for run in runs.iter().sorted_by_key(|run| (run.environment.order(), &run.name)) {
             let fits = |runs: &&mut Vec<&Evidence>| {
                 let kinds = runs.iter().unique_by(|other| &other.environment.setup.device.name);
                 kinds.chain(runs.last()).all(|other| same_history(&other.environment, &run.environment))
@@ -75,7 +75,7 @@ impl<'a> History<'a> {
         });
         Self {
             first: figures.collect(),
-            steps: steps.sorted_by_key(|step| step.run.environment.started).collect(),
+            steps: steps.sorted_by_key(|step| step.run.environment.order()).collect(),
             judged: by_revision.values().any(|runs| runs.len() >= 2 * FEWEST_RUNS),
             runs,
         }
