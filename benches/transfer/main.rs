@@ -11,8 +11,8 @@ use anyhow::{Result, ensure};
 use arguments::Arguments;
 use clap::Parser;
 use clbandwidth::{
-    case::with_control,
     cli::{self, Exit, OutOption, run},
+    setup::Device,
     store::Row,
     text::{remark, say},
 };
@@ -35,16 +35,18 @@ fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
     let mut criterion = pass::criterion(arguments);
     let mut plan = options.run.plan(&out, env!("CARGO_BIN_EXE_clbandwidth").as_ref())?;
     if arguments.has("--list") {
-        pass::list(&mut criterion, &plan.cases);
+        let cases = if arguments.lists_for_parent() { plan.cases } else { plan.cases_on(&Device::default()) };
+        pass::list(&mut criterion, &cases);
         return Ok(Exit::Clean);
     }
-    let selected = arguments.selected_cases()?;
+    let mut selected = arguments.selected_cases()?;
     ensure!(
         !selected.is_empty(),
         "the filter matches no case; `cargo bench -- --list` shows them, and CLBANDWIDTH_SUITE=full adds more"
     );
+    plan.narrow_to(selected.clone());
     if options.run.sweep.list {
-        selected.iter().for_each(say);
+        plan.cases_on(&Device::default()).iter().filter(|case| selected.contains(case)).for_each(say);
         return Ok(Exit::Clean);
     }
 
@@ -55,6 +57,8 @@ fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
     if arguments.measures() {
         out.prepare()?;
     }
+    let supported = plan.cases_on(&target.device);
+    selected.retain(|case| supported.contains(case));
     let findings = pass::run(&mut criterion, &target, &selected, arguments)?;
     if arguments.names_a_baseline() {
         remark(
@@ -66,7 +70,6 @@ fn bench(options: BenchOptions, arguments: &Arguments) -> Result<Exit> {
         return Ok(if findings.is_empty() { Exit::Clean } else { Exit::Finding });
     }
 
-    plan.cases = with_control(selected);
     let mut side = plan.begin(&out, target)?;
     // A fault may not show a second time, and must not be forgotten.
     for (case, problem) in findings {

@@ -14,7 +14,6 @@ use clbandwidth::{
     units::Seconds,
 };
 use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
-use itertools::Itertools;
 
 use crate::arguments::Arguments;
 
@@ -51,7 +50,7 @@ pub fn run(
 ) -> Result<Vec<(Case, Problem)>> {
     let mut session = Session::new(target, &[]);
     let mut findings = Vec::new();
-    for &case in cases.iter().sorted_by_key(|case| case.leaves_a_mark()) {
+    for &case in cases {
         if let Err(problem) = sample(criterion, &mut session, case, arguments)? {
             remark(format!("{case}: {problem}"));
             findings.extend(problem.kind.is_finding().then_some((case, problem)));

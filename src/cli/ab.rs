@@ -15,6 +15,7 @@ use crate::{
     analysis::verdict::Evidence,
     plan::{Pair, SideChoices},
     report::{self, comparison::Format},
+    setup::Device,
     store::Out,
     text::{remark, say},
 };
@@ -49,16 +50,16 @@ pub struct Options {
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let cases = options.sweep.selection().cases()?;
+    let selection = options.sweep.selection();
     if options.sweep.list {
-        say(cases.iter().join("\n"));
+        say(selection.cases()?.iter().filter(|&&case| selection.suits(case, &Device::default())).join("\n"));
         return Ok(Exit::Clean);
     }
     let sides = [
         SideChoices { driver: options.old_driver, variables: options.old_env },
         SideChoices { driver: options.new_driver, variables: options.new_env },
     ];
-    let pair = Pair::new(&options.measuring.choices(&env::current_exe()?)?, sides, &cases, options.sweep.rounds)?;
+    let pair = Pair::new(&options.measuring.choices(&env::current_exe()?)?, sides, &selection, options.sweep.rounds)?;
     options.judging.warn_if_incomparable(&pair.old, &pair.new);
     let runs = pair.measure(out)?;
 

@@ -19,6 +19,7 @@ use crate::{
         self,
         comparison::{self, Format},
     },
+    setup::Device,
     store::{Out, Run},
     text::say,
 };
@@ -46,7 +47,7 @@ pub struct Options {
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
     let plan = options.plan(out, &env::current_exe()?)?;
     if options.sweep.list {
-        say(plan.cases.iter().join("\n"));
+        say(plan.cases_on(&Device::default()).iter().join("\n"));
         return Ok(Exit::Clean);
     }
     let side = plan.begin(out, plan.target()?)?;

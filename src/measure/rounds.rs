@@ -36,7 +36,6 @@ pub fn complete<const SIDES: usize>(mut sides: [Side; SIDES]) -> Result<[Run; SI
     let done: HashSet<_> = run.rows.iter().map(|row| (row.round, row.case)).collect();
     let to_do =
         |round: u32, cases: &[Case]| cases.iter().copied().filter(|&case| !done.contains(&(round, case))).collect_vec();
-    let (marking, ordinary): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.leaves_a_mark());
     let (passes, effort) = if SIDES == 1 { (1, ALONE) } else { (PASSES, TURN) };
     let progress = Progress::new(iproduct!(1..=rounds, 1..=passes).flat_map(|(round, _)| to_do(round, &cases)), rounds);
     let (mut sessions, mut writers): (Vec<_>, Vec<_>) =
@@ -49,9 +48,9 @@ pub fn complete<const SIDES: usize>(mut sides: [Side; SIDES]) -> Result<[Run; SI
         if open.is_empty() {
             continue;
         }
-        for (group, pass) in iproduct!([&ordinary, &marking], 1..=passes) {
+        for pass in 1..=passes {
             let is_last = pass == passes;
-            for case in to_do(round, &shuffled(group, &mut random)) {
+            for case in to_do(round, &shuffled(&cases, &mut random)) {
                 // Going first costs both sides the same.
                 for side in (0..SIDES).map(|turn| (turn + pass + round as usize) % SIDES) {
                     let Some(mut turns) = open.remove(&(side, case)) else { continue };
@@ -104,14 +103,16 @@ fn pooled(turns: &[Timing]) -> Timing {
     // Without logarithms, a single turn keeps its digits.
     let mean =
         |times: Vec<Seconds>| Seconds(times.iter().map(|time| time.0).product::<f64>().powf(1.0 / times.len() as f64));
+    let transfers: Option<u32> = turns.iter().map(|turn| turn.transfers).sum();
+    let all_faults: Option<f64> = turns.iter().map(|turn| Some(turn.faults? * f64::from(turn.transfers?))).sum();
     let seconds = mean(turns.iter().map(|turn| turn.seconds).collect());
     Timing {
         seconds,
         worst: Seconds(turns.iter().map(|turn| turn.worst.0).fold(0.0, f64::max)),
         cpu: seconds * turns.iter().map(|turn| turn.cpu.0 / turn.seconds.0).mean(),
         device: turns.iter().map(|turn| turn.device).collect::<Option<_>>().map(mean),
-        faults: turns.iter().map(|turn| turn.faults).sum::<Option<f64>>().map(|sum| sum / turns.len() as f64),
-        transfers: turns.iter().map(|turn| turn.transfers).sum(),
+        faults: all_faults.zip(transfers).map(|(faults, transfers)| faults / f64::from(transfers)),
+        transfers,
         backing: turns.iter().find_map(|turn| turn.backing),
     }
 }
@@ -134,6 +135,13 @@ mod tests {
         assert_eq!(pooled(&[turn(2.0, Some(1.0)), turn(8.0, Some(4.0))]), both);
         assert_eq!(pooled(&[turn(2.0, Some(1.0)), turn(8.0, None)]).device, None);
         assert_eq!(pooled(&[turn(2.1437e-5, None)]), turn(2.1437e-5, None));
+    }
+
+    #[test]
+    fn page_faults_pool_by_transfer() {
+        let turn = |faults, transfers| Timing { faults: Some(faults), transfers: Some(transfers), ..Timing::default() };
+        let both = pooled(&[turn(8.0, 1), turn(0.0, 3)]);
+        assert_eq!((both.faults, both.transfers), (Some(2.0), Some(4)));
     }
 
     #[test]

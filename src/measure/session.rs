@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     case::{Case, Problem, ProblemKind},
-    protocol::{self, Effort, Reply, Samples},
+    protocol::{self, Effort, Reply, Request, Samples},
     setup::{Machine, Setup},
     store::Row,
     text::remark,
@@ -49,6 +49,11 @@ impl<'a> Session<'a> {
         Self { target, link: None, health, failed_starts: Vec::new(), warms_up: true, readings: Vec::new() }
     }
 
+    /// For work that must find the clocks as a product would.
+    pub fn without_warm_up(target: &'a Target) -> Self {
+        Self { warms_up: false, ..Self::new(target, &[]) }
+    }
+
     /// The next case will get a fresh process. Returns the machine as it was seen under load.
     pub fn end_worker(&mut self) -> Vec<Machine> {
         self.readings.extend(self.link.take().and_then(|mut link| link.ask(&protocol::ReadMachine).ok()));
@@ -59,13 +64,14 @@ impl<'a> Session<'a> {
     pub fn time(&mut self, case: Case, effort: Effort) -> Result<Reply<Samples>> {
         let reply = match self.health.reason_to_skip(case) {
             Some(problem) => Err(problem),
-            None => self.ask_with_retries(&protocol::Time(case, effort))?,
+            None => self.ask(&protocol::Time(case, effort))?,
         };
         self.health.note(case, &reply);
         Ok(reply)
     }
 
-    fn ask_with_retries(&mut self, request: &protocol::Time) -> Result<Reply<Samples>> {
+    /// Asks a worker that has the device open, and another if the connection is lost. The errors are as for `time`.
+    pub fn ask<R: Request>(&mut self, request: &R) -> Result<Reply<R::Answer>> {
         let mut losses = 0;
         loop {
             let (mut link, opened) = match self.link.take() {

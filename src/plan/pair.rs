@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Choices, create, run::DEFAULT_ROUNDS};
 use crate::{
-    case::Case,
+    case::Selection,
     measure::{
         devices::Target,
         rounds::{self, Side},
@@ -28,12 +28,20 @@ pub struct Pair {
 
 impl Pair {
     /// Finds each side's device, and writes nothing.
-    pub fn new(shared: &Choices, [old, new]: [SideChoices; 2], cases: &[Case], rounds: Option<u32>) -> Result<Self> {
+    pub fn new(
+        shared: &Choices,
+        [old, new]: [SideChoices; 2],
+        selection: &Selection,
+        rounds: Option<u32>,
+    ) -> Result<Self> {
+        let mut cases = selection.cases()?;
         let rounds = rounds.unwrap_or(DEFAULT_ROUNDS);
         let (old_target, old) = old.describe("old", shared)?;
         let (new_target, new) = new.describe("new", shared)?;
+        // A feature that only one side has must show.
+        cases.retain(|&case| [&old, &new].iter().any(|side| selection.suits(case, &side.setup.device)));
         let seed = old.seed;
-        let [old, new] = [old, new].map(|side| Environment { seed, rounds, cases: cases.to_vec(), ..side });
+        let [old, new] = [old, new].map(|side| Environment { seed, rounds, cases: cases.clone(), ..side });
         Ok(Self { old, new, targets: [old_target, new_target] })
     }
 

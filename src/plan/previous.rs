@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     analysis::verdict::{Evidence, history::counts, same_history},
-    case::Series,
+    case::Case,
     store::{Environment, Out, Run, or_pass_over},
 };
 
@@ -15,10 +15,12 @@ pub fn previous(out: &Out, new: &Evidence) -> Option<(PathBuf, Evidence)> {
     }
     let ours = &new.environment;
     let is_comparable = |theirs: &Environment| {
-        theirs.order() < ours.order()
-            && theirs.method_revision == ours.method_revision
-            && same_history(theirs, ours)
-            && theirs.cases.iter().any(|case| case.series != Series::CONTROL && new.summary.contains_key(case))
+        let is_measured_alike = |case: &Case| {
+            !case.series.is_control()
+                && new.summary.contains_key(case)
+                && theirs.revision(case.series) == ours.revision(case.series)
+        };
+        theirs.order() < ours.order() && same_history(theirs, ours) && theirs.cases.iter().any(is_measured_alike)
     };
     let earlier = or_pass_over(out.dated())?.into_iter().rev().filter(|(_, theirs)| is_comparable(theirs));
     let opened = earlier.filter_map(|(folder, _)| or_pass_over(Run::open(&folder)));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Choices;
 use crate::{
-    case::METHOD_REVISION,
+    case::{Case, METHOD_REVISION},
     measure::{self, devices::Target},
     store::{Environment, Run, Writer},
 };
@@ -22,8 +22,10 @@ pub fn writer(run: &Run, target: &Target) -> Result<Writer> {
 
 fn same_method(then: &Environment, choices: &Choices) -> Result<()> {
     ensure!(choices.board.is_none() || choices.board == then.board, "it was not begun under this --board");
+    ensure!(then.has_cases(), "only a run of `clbandwidth run` can be resumed");
     ensure!(then.partner.is_none(), "it is one side of an `ab` pair; run `ab` again");
-    ensure!(then.method_revision == METHOD_REVISION, "clbandwidth {} measured it by another method", then.tool_version);
+    let is_unchanged = |case: &Case| then.revision(case.series) == (METHOD_REVISION, case.series.revision());
+    ensure!(then.cases.iter().all(is_unchanged), "clbandwidth {} measured it by another method", then.tool_version);
     Ok(())
 }
 

@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 
 use super::{Choices, create, resume};
 use crate::{
-    case::{Case, Filter, Selection},
+    case::{Case, Filter, Selection, with_control},
     measure::{
         devices::Target,
         rounds::{self, Side},
     },
+    setup::Device,
     store::{Environment, MOST_ROUNDS, Out, Run},
 };
 
@@ -28,9 +29,11 @@ pub struct Request {
 }
 
 pub struct Plan {
+    /// Including those that a device may lack.
     pub cases: Vec<Case>,
     pub interrupted: Option<Run>,
     pub baseline: Option<Run>,
+    selection: Selection,
     rounds: u32,
     choices: Choices,
 }
@@ -53,7 +56,20 @@ impl Plan {
             ),
             (None, None) => (request.selection.cases()?, DEFAULT_ROUNDS),
         };
-        Ok(Self { cases, interrupted, baseline, rounds: request.rounds.unwrap_or(rounds), choices: request.choices })
+        let rounds = request.rounds.unwrap_or(rounds);
+        Ok(Self { cases, interrupted, baseline, selection: request.selection, rounds, choices: request.choices })
+    }
+
+    /// An earlier run's cases are all tried again, so that a feature that the device has lost shows.
+    pub fn cases_on(&self, device: &Device) -> Vec<Case> {
+        let is_wanted = |&case: &Case| self.earlier().is_some() || self.selection.suits(case, device);
+        self.cases.iter().copied().filter(is_wanted).collect()
+    }
+
+    /// Keeps these cases, and the controls at their sizes.
+    pub fn narrow_to(&mut self, cases: Vec<Case>) {
+        let kept = with_control(cases);
+        self.cases.retain(|case| kept.binary_search(case).is_ok());
     }
 
     pub fn target(&self) -> Result<Target> {
@@ -66,7 +82,7 @@ impl Plan {
             Some(run) => resume::writer(run, &target)?,
             None => {
                 let environment = self.choices.environment(&target, self.earlier())?;
-                create(out, Environment { cases: self.cases.clone(), rounds: self.rounds, ..environment })?
+                create(out, Environment { cases: self.cases_on(&target.device), rounds: self.rounds, ..environment })?
             }
         };
         Ok(Side { target, writer })

@@ -5,6 +5,7 @@ mod environment;
 mod file;
 mod folders;
 mod rounds;
+mod run_folder;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use anyhow::Result;
 pub use environment::{Environment, FORMAT_VERSION};
 pub use folders::{Out, or_pass_over};
 pub use rounds::{MOST_ROUNDS, Row};
+pub use run_folder::RunFolder;
 pub use writer::Writer;
 
 #[derive(Clone, Debug)]
