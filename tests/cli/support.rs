@@ -77,11 +77,12 @@ impl Scratch {
         command
     }
 
-    /// As `on_test_driver`, with two devices and the stand-in for a DMA heap, so that every series can run.
+    /// As `on_test_driver`, with two devices and the stand-ins for a DMA heap and Android, so that every series can run.
     pub fn fully_equipped(&self, rules: &str, arguments: &str) -> Command {
         let mut command = self.on_test_driver(rules, arguments);
         command.env("POCL_DEVICES", "pthread pthread");
         command.env("LD_PRELOAD", test_driver()).env("CLBANDWIDTH_DMA_HEAP", "/dev/null");
+        command.env("CLBANDWIDTH_ANDROID_LIBRARY", test_driver());
         command
     }
 

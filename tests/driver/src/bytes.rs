@@ -1,17 +1,23 @@
 //! Raw memory, and the one routine through which data moves and can be damaged.
 
+use std::any::Any;
+use std::fs::File;
+use std::ops::Range;
 use std::sync::Arc;
 
-use memmap2::{MmapMut, MmapRaw};
+use memmap2::{MmapMut, MmapOptions, MmapRaw};
 use opencl_sys::CL_MEM_OBJECT_ALLOCATION_FAILURE;
 
 use crate::call::Outcome;
-use crate::rules::strict;
+use crate::rules::{Effect, setting, strict};
 
 /// Bytes in a row, rows and slices.
 pub type Extent = [usize; 3];
 
 const POISON: u8 = 0xDB;
+pub const CACHE_LINE: usize = 64;
+/// The alignment that kernels may count on, in bytes.
+pub const ALIGNMENT: usize = 128;
 
 /// A position in memory, which keeps that memory alive if it is the driver's.
 #[derive(Clone)]
@@ -19,7 +25,7 @@ pub struct Place {
     pub address: usize,
     pub row_pitch: usize,
     pub slice_pitch: usize,
-    _owner: Option<Arc<MmapRaw>>,
+    _owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Place {
@@ -30,17 +36,41 @@ impl Place {
 
     pub fn owning(pages: MmapRaw) -> Self {
         let start = Self::host(pages.as_ptr());
-        let _owner = Some(Arc::new(pages));
-        Self { _owner, ..start }
+        Self { _owner: Some(Arc::new(pages)), ..start }
     }
 
     /// New pages. They are unmapped with their last place, so a stale pointer to them crashes.
     pub fn allocate(size: usize) -> Outcome<Self> {
-        let mut pages = MmapMut::map_anon(size).or(Err(CL_MEM_OBJECT_ALLOCATION_FAILURE))?;
+        Self::fresh(MmapMut::map_anon(size))
+    }
+
+    /// New pages for a buffer or an image, which `/proc/self/maps` shows under the device's file if there is one.
+    pub fn allocate_on_device(size: usize) -> Outcome<Self> {
+        let Some(rule) = setting(Effect::DeviceFile) else { return Self::allocate(size) };
+        let path: std::path::PathBuf = rule.value();
+        let open = || {
+            path.parent().map(std::fs::create_dir_all).transpose()?;
+            let file = File::options().read(true).append(true).create(true).open(&path)?;
+            file.set_len(file.metadata()?.len().max(size as u64)).map(|()| file)
+        };
+        let file = open().expect("test driver: cannot make the device's file");
+        // SAFETY: the file only grows, and nobody writes to it.
+        Self::fresh(unsafe { MmapOptions::new().len(size).map_copy(&file) })
+    }
+
+    fn fresh(pages: std::io::Result<MmapMut>) -> Outcome<Self> {
+        let mut pages = pages.or(Err(CL_MEM_OBJECT_ALLOCATION_FAILURE))?;
         if strict() {
             pages.fill(POISON);
         }
         Ok(Self::owning(pages.into()))
+    }
+
+    /// Untouched memory from `malloc`, which is freed with its last place.
+    pub fn malloc(size: usize) -> Self {
+        let mut block = Vec::<u8>::with_capacity(size + ALIGNMENT);
+        let address = (block.as_mut_ptr() as usize).next_multiple_of(ALIGNMENT);
+        Self { _owner: Some(Arc::new(block)), ..Self::host(address as *const u8) }
     }
 
     pub fn pointer<T>(&self) -> *mut T {
@@ -65,8 +95,15 @@ impl Place {
     }
 
     /// The addresses from the first byte of a box to its last.
-    pub fn span(&self, extent: Extent) -> std::ops::Range<usize> {
+    pub fn span(&self, extent: Extent) -> Range<usize> {
         self.address..self.address_of(extent.map(|count| count - 1)) + 1
+    }
+
+    /// The cache line in the middle of a box, as far as it lies in one row.
+    pub fn middle_line(&self, [bytes, rows, slices]: Extent) -> *mut [u8] {
+        let start = bytes / 2 / CACHE_LINE * CACHE_LINE;
+        let first = self.address_of([start, rows / 2, slices / 2]) as *mut u8;
+        std::ptr::slice_from_raw_parts_mut(first, CACHE_LINE.min(bytes - start))
     }
 
     fn rows(&self, [_, rows, slices]: Extent) -> impl Iterator<Item = *mut u8> {
@@ -88,6 +125,7 @@ pub struct Damage {
     pub lose: bool,
     pub drop_last_byte: bool,
     pub corrupt: bool,
+    pub stale_line: bool,
 }
 
 pub unsafe fn transfer(from: &Place, to: &Place, extent: Extent, damage: Damage) {
@@ -96,11 +134,16 @@ pub unsafe fn transfer(from: &Place, to: &Place, extent: Extent, damage: Damage)
     }
     let last = (to.span(extent).end - 1) as *mut u8;
     let kept = damage.drop_last_byte.then(|| *last);
+    let middle = to.middle_line(extent);
+    let stale = damage.stale_line.then(|| (*middle).to_vec());
     for (source, target) in from.rows(extent).zip(to.rows(extent)) {
         target.copy_from(source, extent[0]);
     }
     if let Some(old) = kept {
         *last = old;
+    }
+    if let Some(old) = stale {
+        (*middle).copy_from_slice(&old);
     }
     if damage.corrupt {
         *(to.address_of(extent.map(|count| count / 2)) as *mut u8) ^= 0x55;

@@ -8,9 +8,9 @@ use std::{ptr, slice, thread};
 use opencl_sys::*;
 
 use crate::bytes::Damage;
-use crate::identity;
 use crate::objects::{Handle, notify_contexts};
 use crate::rules::{Effect, RULES, Rule, setting};
+use crate::{identity, spinner};
 
 pub type Outcome<T = ()> = Result<T, cl_int>;
 
@@ -38,26 +38,31 @@ impl Call {
     }
 
     pub fn sized(name: &'static str, size: usize) -> Self {
-        Self::detailed(name, "", size)
+        Self::detailed(name, &[], size)
     }
 
-    /// `detail` is a second name by which rules can pick the call out.
-    pub fn detailed(name: &'static str, detail: &str, size: usize) -> Self {
+    /// `details` are further names by which rules can pick the call out.
+    pub fn detailed(name: &'static str, details: &[&str], size: usize) -> Self {
         static START: Once = Once::new();
         START.call_once(start);
-        Self::matching(name, detail, size)
+        Self::matching(name, details, size)
+    }
+
+    /// A step inside a call, to which only the rules that name it apply.
+    pub fn step(name: &'static str, size: usize) -> Outcome {
+        let fired = RULES.iter().filter(|rule| rule.names_places() && rule.fires(name, &[], size)).collect();
+        Self { name, size, fired }.misbehave()
     }
 
     pub fn query(name: &'static str, parameter: cl_uint) -> Self {
         match parameter {
-            CL_DEVICE_NAME => Self::detailed(name, "CL_DEVICE_NAME", 0),
-            _ => Self::detailed(name, &format!("{parameter:#06X}"), 0),
+            CL_DEVICE_NAME => Self::detailed(name, &["CL_DEVICE_NAME"], 0),
+            _ => Self::detailed(name, &[&format!("{parameter:#06X}")], 0),
         }
     }
 
-    fn matching(name: &'static str, detail: &str, size: usize) -> Self {
-        let fires = |rule: &&Rule| rule.fires([name, detail], size);
-        let fired = RULES.iter().filter(fires).collect();
+    fn matching(name: &'static str, details: &[&str], size: usize) -> Self {
+        let fired = RULES.iter().filter(|rule| rule.fires(name, details, size)).collect();
         Self { name, size, fired }
     }
 
@@ -74,6 +79,7 @@ impl Call {
             lose: self.has(Effect::Lose),
             drop_last_byte: self.has(Effect::DropLastByte),
             corrupt: self.has(Effect::Corrupt),
+            stale_line: self.has(Effect::StaleLine),
         }
     }
 
@@ -125,7 +131,9 @@ impl Call {
                 Effect::Crash => die(libc::SIGSEGV),
                 Effect::Abort => die(libc::SIGABRT),
                 Effect::Hang => thread::sleep(Duration::MAX),
-                Effect::Delay => thread::sleep(Duration::from_secs_f64(rule.value())),
+                Effect::Delay => thread::sleep(rule.seconds()),
+                Effect::Burn => spinner::burn(rule.seconds()),
+                Effect::Spin => spinner::keep_spinning(rule.seconds()),
                 Effect::Log => self.log(&rule.value::<String>()),
                 _ => {}
             }
@@ -139,8 +147,11 @@ impl Call {
         file.and_then(|mut file| file.write_all(line.as_bytes())).expect("test driver: cannot write the log");
     }
 
-    /// Spins, because a sleep is too coarse for a transfer of microseconds.
+    /// `slow` and `gbps` spin, because a sleep is too coarse for a transfer of microseconds.
     fn linger(&self, started: Instant) {
+        if let Some(rule) = self.rule(Effect::Lasts) {
+            thread::sleep(rule.seconds().saturating_sub(started.elapsed()));
+        }
         for rule in &self.fired {
             let lasts = match rule.effect {
                 Effect::Slow => started.elapsed().mul_f64(rule.value()),
@@ -156,7 +167,7 @@ impl Call {
 
 fn start() {
     extern "C" fn exit() {
-        let _ = Call::matching("exit", "", 0).misbehave();
+        let _ = Call::matching("exit", &[], 0).misbehave();
     }
     let plain = setting(Effect::Banner).map(|_| "test driver banner");
     if let Some(banner) = identity::current().banner.or(plain) {
@@ -165,7 +176,7 @@ fn start() {
     }
     // SAFETY: this library is never unloaded.
     unsafe { libc::atexit(exit) };
-    let _ = Call::matching("start", "", 0).misbehave();
+    let _ = Call::matching("start", &[], 0).misbehave();
 }
 
 /// Dies of the signal whatever handler is installed, and leaves no core file.

@@ -18,9 +18,9 @@ use crate::call::Call;
 
 const DMA_HEAP_IOCTL_ALLOC: u32 = 0xC018_4800;
 const DMA_BUF_IOCTL_SYNC: u32 = 0x4008_6200;
-const SYNC_READ: u64 = 1;
-const SYNC_WRITE: u64 = 2;
-const SYNC_END: u64 = 4;
+pub const SYNC_READ: u64 = 1;
+pub const SYNC_WRITE: u64 = 2;
+pub const SYNC_END: u64 = 4;
 
 #[repr(C)]
 struct Allocation {
@@ -37,11 +37,21 @@ static ACCESSES: Mutex<BTreeMap<(u64, u64), u64>> = Mutex::new(BTreeMap::new());
 pub struct DmaBuf {
     id: (u64, u64),
     pub size: usize,
-    cache: Place,
+    pub cache: Place,
     pub device: Place,
 }
 
 impl DmaBuf {
+    /// A new buffer, and its descriptor.
+    pub unsafe fn allocate(length: u64) -> Option<(Self, File)> {
+        let fd = libc::memfd_create(c"dma-buf".as_ptr(), libc::MFD_CLOEXEC);
+        let file = (fd >= 0).then(|| File::from_raw_fd(fd))?;
+        file.set_len(2 * length.next_multiple_of(4096)).ok()?;
+        let metadata = file.metadata().ok()?;
+        ACCESSES.lock().unwrap().insert((metadata.dev(), metadata.ino()), 0);
+        Some((Self::open(fd)?, file))
+    }
+
     /// The buffer behind a descriptor, if it came from this heap.
     pub unsafe fn open(fd: c_int) -> Option<Self> {
         let borrowed = (fd >= 0).then(|| BorrowedFd::borrow_raw(fd))?;
@@ -54,8 +64,9 @@ impl DmaBuf {
         Some(Self { id, size, cache, device })
     }
 
-    pub fn in_use_by_cpu(&self) -> bool {
-        ACCESSES.lock().unwrap()[&self.id] != 0
+    /// The direction of the CPU access that is open, or 0.
+    pub fn cpu_access(&self) -> u64 {
+        ACCESSES.lock().unwrap()[&self.id]
     }
 
     pub fn invalidate_cache(&self, damage: Damage) {
@@ -68,8 +79,7 @@ impl DmaBuf {
         unsafe { transfer(&self.cache, &self.device, line(self.size), damage) }
     }
 
-    fn sync(&self, flags: u64) -> Option<()> {
-        let damage = Call::sized("DMA_BUF_IOCTL_SYNC", self.size).damage();
+    pub fn sync(&self, flags: u64, damage: Damage) -> Option<()> {
         let (direction, end) = (flags & !SYNC_END, flags & SYNC_END != 0);
         let mut accesses = ACCESSES.lock().unwrap();
         let open = accesses.get_mut(&self.id)?;
@@ -89,13 +99,7 @@ unsafe fn allocate(request: &mut Allocation) -> Option<()> {
     let flags = request.fd_flags as c_int & !libc::O_CLOEXEC;
     (request.length > 0 && request.fd == 0 && request.heap_flags == 0).then_some(())?;
     (flags == libc::O_RDWR).then_some(())?;
-    let fd = libc::memfd_create(c"dma-buf".as_ptr(), libc::MFD_CLOEXEC);
-    let file = (fd >= 0).then(|| File::from_raw_fd(fd))?;
-    file.set_len(2 * request.length.next_multiple_of(4096)).ok()?;
-    let metadata = file.metadata().ok()?;
-    let id = (metadata.dev(), metadata.ino());
-    ACCESSES.lock().unwrap().insert(id, 0);
-    request.fd = file.into_raw_fd() as u32;
+    request.fd = DmaBuf::allocate(request.length)?.1.into_raw_fd() as u32;
     Some(())
 }
 
@@ -104,7 +108,8 @@ unsafe fn allocate(request: &mut Allocation) -> Option<()> {
 unsafe extern "C" fn ioctl(fd: c_int, request: c_ulong, argument: *mut c_void) -> c_int {
     let done = match request as u32 {
         DMA_HEAP_IOCTL_ALLOC => allocate(&mut *argument.cast()),
-        DMA_BUF_IOCTL_SYNC => DmaBuf::open(fd).and_then(|buffer| buffer.sync(*argument.cast())),
+        DMA_BUF_IOCTL_SYNC => DmaBuf::open(fd)
+            .and_then(|buffer| buffer.sync(*argument.cast(), Call::sized("DMA_BUF_IOCTL_SYNC", buffer.size).damage())),
         _ => return libc::syscall(libc::SYS_ioctl, fd, request, argument) as c_int,
     };
     if done.is_some() {

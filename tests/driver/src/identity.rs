@@ -2,7 +2,7 @@
 
 use opencl_sys::*;
 
-use crate::rules::{Effect, setting};
+use crate::rules::{Effect, Feature, lacks, setting};
 
 #[derive(Clone, Copy)]
 pub struct Identity {
@@ -62,13 +62,14 @@ const G13P0: Identity = Identity {
 
 pub fn current() -> Identity {
     let name = setting(Effect::Identity).map(|rule| rule.value::<String>());
-    match name.as_deref() {
+    let identity = match name.as_deref() {
         None => PLAIN,
         Some("t860") => T860,
         Some("g6p0") => G6P0,
         Some("g13p0") => G13P0,
         Some(other) => panic!("test driver: unknown identity `{other}`"),
-    }
+    };
+    Identity { svm: identity.svm.map(|svm| if lacks(Feature::Svm) { 0 } else { svm }), ..identity }
 }
 
 impl Identity {
@@ -82,6 +83,9 @@ impl Identity {
 
     /// The version of `cl_arm_import_memory`, where the device has it.
     pub fn import_version(&self) -> Option<cl_version> {
+        if lacks(Feature::ImportHost) && lacks(Feature::ImportDmaBuf) && setting(Effect::Android).is_none() {
+            return None;
+        }
         let asked = setting(Effect::Import).map(|rule| rule.value::<String>());
         match asked.as_deref() {
             None => self.is_mali().then_some(make_version(1, 0, 0)),
@@ -101,9 +105,10 @@ impl Identity {
             all.push(("cl_arm_import_memory", version));
             // Older drivers do not list the types of import.
             if self.is_opencl_2() {
-                all.push(("cl_arm_import_memory_host", first));
-                all.push(("cl_arm_import_memory_dma_buf", first));
+                all.extend((!lacks(Feature::ImportHost)).then_some(("cl_arm_import_memory_host", first)));
+                all.extend((!lacks(Feature::ImportDmaBuf)).then_some(("cl_arm_import_memory_dma_buf", first)));
             }
+            all.extend(setting(Effect::Android).map(|_| ("cl_arm_import_memory_android_hardware_buffer", first)));
         }
         all
     }

@@ -1,4 +1,4 @@
-//! An OpenCL driver for tests, which misbehaves on request (docs/testing.md).
+//! An OpenCL driver for tests, which misbehaves on request (docs/contributing.md).
 //!
 //! It keeps memory, queues and events itself, so that it decides when each byte moves, and has
 //! PoCL compile and run the kernels. It loads directly, as `libmali.so` does, or as an ICD.
@@ -6,9 +6,12 @@
 // Every entry point trusts its caller's pointers as far as the OpenCL specification tells it to.
 #![allow(unsafe_op_in_unsafe_fn, non_snake_case)]
 
+mod android;
 mod api;
+mod background;
 mod bytes;
 mod call;
+mod capacity;
 mod dma_heap;
 mod identity;
 mod memory;
@@ -16,3 +19,5 @@ mod objects;
 mod pocl;
 mod rules;
 mod schedule;
+mod spinner;
+mod uncached;

@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use opencl_sys::*;
 
-use crate::bytes::{Damage, Extent, Place, transfer};
+use crate::bytes::{ALIGNMENT, Damage, Extent, Place, transfer};
 use crate::call::{Call, Outcome, forbid, require};
+use crate::capacity::Allocation;
 use crate::dma_heap::DmaBuf;
-use crate::identity;
-use crate::objects::{Context, Handle, Kind, Shared};
-use crate::rules::{separate_memory, strict};
+use crate::objects::{Context, Handle, Kind, Shared, get};
+use crate::rules::{Effect, separate_memory, setting, strict};
 use crate::schedule::Submission;
-
-/// The alignment that kernels may count on, in bytes.
-pub const ALIGNMENT: usize = 128;
+use crate::{identity, uncached};
 
 pub struct Memory {
     pub context: Shared<Context>,
@@ -26,6 +25,9 @@ pub struct Memory {
     /// Where maps must appear: the application's own memory, or an SVM pointer.
     pub host: Option<Place>,
     pub form: Form,
+    allocation: Mutex<Allocation>,
+    /// The middle cache line as the last kernel left it.
+    pub line_after_kernel: Mutex<Vec<u8>>,
     /// Where maps that cost a copy appear.
     shadow: OnceLock<Place>,
     maps: Mutex<Vec<Mapping>>,
@@ -53,7 +55,43 @@ struct Mapping {
     device: Place,
     host: Place,
     extent: Extent,
-    access: Access,
+    flags: cl_map_flags,
+}
+
+impl Mapping {
+    fn access(&self) -> Access {
+        Access::of_map(self.flags)
+    }
+}
+
+impl Access {
+    fn of_map(flags: cl_map_flags) -> Self {
+        if flags == CL_MAP_READ { Self::Read } else { Self::Write }
+    }
+}
+
+impl Form {
+    fn is_imported(&self) -> bool {
+        matches!(self, Self::ImportedHost | Self::ImportedDmaBuf { .. })
+    }
+}
+
+/// The names by which rules pick out a map with these flags, and its unmap.
+pub fn map_names(flags: cl_map_flags) -> (&'static str, &'static str) {
+    match flags {
+        CL_MAP_READ => ("map-read", "unmap-read"),
+        CL_MAP_WRITE_INVALIDATE_REGION => ("map-invalidate", "unmap-invalidate"),
+        _ => ("map-write", "unmap-write"),
+    }
+}
+
+/// The name by which rules pick out commands on a buffer with a host pointer.
+pub fn flag_name(memory: Handle) -> &'static str {
+    match get::<Memory>(memory).map_or(0, |memory| memory.flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) {
+        CL_MEM_ALLOC_HOST_PTR => "alloc-host-ptr",
+        CL_MEM_USE_HOST_PTR => "use-host-ptr",
+        _ => "",
+    }
 }
 
 impl Kind for Memory {
@@ -75,6 +113,8 @@ impl Memory {
         (device, host): (Place, Option<Place>),
         form: Form,
     ) -> Outcome<Self> {
+        let allocation =
+            if form.is_imported() { Allocation::Imported } else { Allocation::new(extent.iter().product())? };
         if let Some(host) = &host {
             let mut claims = CLAIMS.lock().unwrap();
             let span = host.span(extent);
@@ -94,6 +134,8 @@ impl Memory {
             device,
             host,
             form,
+            allocation: Mutex::new(allocation),
+            line_after_kernel: Mutex::default(),
             shadow: OnceLock::new(),
             maps: Mutex::default(),
             destructors: Mutex::default(),
@@ -121,9 +163,10 @@ impl Memory {
         let size = extent.iter().product();
         require(size > 0, CL_INVALID_BUFFER_SIZE)?;
         let used = (flags & CL_MEM_USE_HOST_PTR != 0).then(|| host.clone());
+        let keeps_copy = separate_memory() || setting(Effect::HostPtrCopies).is_some();
         let device = match &used {
-            Some(host) if !separate_memory() && host.address % ALIGNMENT == 0 => host.clone(),
-            _ => Place::allocate(size)?.pitched(0, 0, extent),
+            Some(host) if !keeps_copy && host.address % ALIGNMENT == 0 => host.clone(),
+            _ => Place::allocate_on_device(size)?.pitched(0, 0, extent),
         };
         if given {
             transfer(&host, &device, extent, call.damage());
@@ -135,8 +178,12 @@ impl Memory {
         self.extent.iter().product()
     }
 
+    pub fn note_use(&self) -> Outcome {
+        self.allocation.lock().unwrap().note_use(self.size())
+    }
+
     pub fn is_mapped(&self, access: Access) -> bool {
-        self.maps.lock().unwrap().iter().any(|m| m.access == access)
+        self.maps.lock().unwrap().iter().any(|m| m.access() == access)
     }
 
     pub fn map_count(&self) -> usize {
@@ -148,14 +195,14 @@ impl Memory {
         require(!extent.contains(&0), CL_INVALID_VALUE)?;
         let span = place.span(extent);
         require(span.end <= self.device.span(self.extent).end, CL_INVALID_VALUE)?;
-        let imported = matches!(self.form, Form::ImportedHost | Form::ImportedDmaBuf { .. });
         let kernels_only = identity::current().import_version() < Some(make_version(1, 1, 0));
-        forbid(imported && kernels_only, "a transfer on imported memory")?;
+        forbid(self.form.is_imported() && kernels_only, "a transfer on imported memory")?;
         let clashes = |map: &Mapping| {
-            overlap(&map.device.span(map.extent), &span) && (access == Access::Write || map.access == Access::Write)
+            overlap(&map.device.span(map.extent), &span) && (access == Access::Write || map.access() == Access::Write)
         };
         let mapped = self.maps.lock().unwrap().iter().any(clashes);
-        forbid(strict() && mapped, "a command on a region that is mapped")
+        forbid(strict() && mapped, "a command on a region that is mapped")?;
+        self.note_use()
     }
 
     /// Checks a read, write or map against the host-access hints.
@@ -179,10 +226,7 @@ impl Memory {
         let invalidate = flags & CL_MAP_WRITE_INVALIDATE_REGION != 0;
         let alone = flags == CL_MAP_WRITE_INVALIDATE_REGION;
         require(alone || !invalidate, CL_INVALID_VALUE)?;
-        let access = match flags {
-            CL_MAP_READ => Access::Read,
-            _ => Access::Write,
-        };
+        let access = Access::of_map(flags);
         self.allow_host(access)?;
         if flags & CL_MAP_READ != 0 {
             self.allow_host(Access::Read)?;
@@ -191,6 +235,8 @@ impl Memory {
         self.allow(access, &device, extent)?;
         let host = self.map_place(origin, extent)?;
         let (from, to, damage) = (device.clone(), host.clone(), call.damage());
+        // The application's own memory stays cached.
+        let uncached = call.rule(Effect::Uncached).filter(|_| self.flags & CL_MEM_USE_HOST_PTR == 0);
         submission.submit(command_type, move || {
             // SAFETY: both places were checked to hold the extent.
             unsafe {
@@ -199,10 +245,13 @@ impl Memory {
                 } else if strict() {
                     to.poison(extent);
                 }
+                if let Some(rule) = uncached {
+                    uncached::set_trap(&to.span(extent), Duration::from_nanos(rule.value()));
+                }
             }
             Ok(())
         })?;
-        self.maps.lock().unwrap().push(Mapping { device, host: host.clone(), extent, access });
+        self.maps.lock().unwrap().push(Mapping { device, host: host.clone(), extent, flags });
         Ok(host)
     }
 
@@ -214,19 +263,23 @@ impl Memory {
         } else if let Form::Image { .. } = self.form {
             let pitch = (extent[0] + 1).next_multiple_of(64);
             Ok(Place::allocate(pitch * extent[1])?.pitched(pitch, 0, extent))
+        } else if setting(Effect::MapsAllocate).is_some() {
+            Ok(Place::malloc(extent[0]))
         } else if strict() {
             Place::allocate(extent[0])
+        } else if let Some(shadow) = self.shadow.get() {
+            Ok(shadow.clone().at(origin))
         } else {
             let pages = Place::allocate(self.size())?;
             Ok(self.shadow.get_or_init(|| pages).clone().at(origin))
         }
     }
 
-    /// The size of the map at an address, for rules that are limited by size.
-    pub fn mapped_size(&self, address: usize) -> usize {
+    /// The name and size by which rules pick out the unmap of an address.
+    pub fn describe_unmap(&self, address: usize) -> (&'static str, usize) {
         let maps = self.maps.lock().unwrap();
         let found = maps.iter().find(|map| map.host.address == address);
-        found.map_or(0, |map| map.extent.iter().product())
+        found.map_or(("", 0), |map| (map_names(map.flags).1, map.extent.iter().product()))
     }
 
     pub fn unmap(
@@ -241,9 +294,12 @@ impl Memory {
         let map = maps.remove(index.ok_or(CL_INVALID_VALUE)?);
         drop(maps);
         submission.submit(command_type, move || {
-            if map.access == Access::Write {
-                // SAFETY: both places were checked when they were mapped.
-                unsafe { transfer(&map.host, &map.device, map.extent, damage) };
+            // SAFETY: both places were checked when they were mapped.
+            unsafe {
+                uncached::clear_trap(&map.host.span(map.extent));
+                if map.access() == Access::Write {
+                    transfer(&map.host, &map.device, map.extent, damage);
+                }
             }
             Ok(())
         })

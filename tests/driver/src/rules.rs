@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
@@ -13,9 +14,18 @@ pub enum Effect {
     // What the device is.
     Strict,
     MapsCopy,
+    MapsAllocate,
+    HostPtrCopies,
+    DeviceFile,
+    Background,
     Identity,
     Import,
+    Android,
+    Without,
     Memory,
+    Capacity,
+    AllocateLate,
+    WorkItems,
     Banner,
     EmptyPlatform,
     // What happens to a call.
@@ -27,11 +37,16 @@ pub enum Effect {
     Busy,
     Slow,
     Gbps,
+    Lasts,
+    Burn,
+    Spin,
+    Uncached,
     Log,
     // What happens to its data.
     Lose,
     DropLastByte,
     Corrupt,
+    StaleLine,
     RefuseZeroPages,
     // What it gets wrong.
     ZeroTimes,
@@ -62,9 +77,42 @@ pub struct Rule {
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let beside = fs::read_to_string(own_path() + ".rules").unwrap_or_default();
     let text = beside + ";" + &std::env::var("TEST_DRIVER").unwrap_or_default();
-    let rules = text.split([';', '\n']).filter(|r| !r.trim().is_empty());
-    rules.map(Rule::parse).collect()
+    let rules = text.split([';', '\n']).map(str::trim).filter(|rule| !rule.is_empty());
+    rules.flat_map(expand).map(Rule::parse).collect()
 });
+
+/// The rules that a board's name stands for. The rates are from a published run of clpeak on a Mali-G610.
+fn expand(rule: &str) -> Vec<&str> {
+    let rk3588 = [
+        "identity=g13p0",
+        "host-ptr-copies",
+        "gbps=61.25 in=clEnqueueMapBuffer",
+        "gbps=10.09 in=clEnqueueReadBuffer,map-read+use-host-ptr,map-write+use-host-ptr",
+        "gbps=8.57 in=clEnqueueWriteBuffer,unmap-write+use-host-ptr,unmap-invalidate+use-host-ptr",
+    ];
+    let copying = ["maps-copy", "gbps=10.09 in=map-read,map-write", "gbps=8.57 in=unmap-write,unmap-invalidate"];
+    match rule {
+        "rk3588" => rk3588.into(),
+        "rk3588=copying" => [&rk3588[..], &copying].concat(),
+        _ => vec![rule],
+    }
+}
+
+/// What `without` can take from a device.
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Feature {
+    Svm,
+    Images,
+    Profiling,
+    ImportHost,
+    ImportDmaBuf,
+}
+
+pub fn lacks(feature: Feature) -> bool {
+    let lists = RULES.iter().filter(|rule| rule.effect == Effect::Without);
+    lists.flat_map(|rule| rule.value.split(',')).any(|name| parse::<Feature>(name) == feature)
+}
 
 /// The rule for an effect that describes the whole device.
 pub fn setting(effect: Effect) -> Option<&'static Rule> {
@@ -78,7 +126,9 @@ pub fn strict() -> bool {
 /// Whether the host sees copies of the device's memory. Data can only be lost between copies.
 pub fn separate_memory() -> bool {
     use Effect::*;
-    [Strict, MapsCopy, Lose, DropLastByte, Corrupt, WrongRowPitch].into_iter().any(|effect| setting(effect).is_some())
+    [Strict, MapsCopy, MapsAllocate, Lose, DropLastByte, Corrupt, StaleLine, WrongRowPitch]
+        .into_iter()
+        .any(|effect| setting(effect).is_some())
 }
 
 impl Rule {
@@ -117,9 +167,17 @@ impl Rule {
         parse(&self.value)
     }
 
-    /// Counts a call that goes by any of `names`, and says whether the rule applies to it.
-    pub fn fires(&self, names: [&str; 2], size: usize) -> bool {
-        let here = |place: &String| names.contains(&place.as_str());
+    pub fn seconds(&self) -> Duration {
+        Duration::from_secs_f64(self.value())
+    }
+
+    pub fn names_places(&self) -> bool {
+        !self.places.is_empty()
+    }
+
+    /// Counts a call that goes by `name` and by each of `details`, and says whether the rule applies to it.
+    pub fn fires(&self, name: &str, details: &[&str], size: usize) -> bool {
+        let here = |place: &String| place.split('+').all(|part| part == name || details.contains(&part));
         if !(self.places.is_empty() || self.places.iter().any(here)) || !self.sizes.contains(&size) {
             return false;
         }

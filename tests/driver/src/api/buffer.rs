@@ -4,9 +4,10 @@ use std::ptr::null_mut;
 
 use opencl_sys::*;
 
+use super::transfer::blocking_name;
 use crate::bytes::{Place, line};
 use crate::call::{Call, value};
-use crate::memory::{Destructor, Form, Memory};
+use crate::memory::{Destructor, Form, Memory, flag_name, map_names};
 use crate::objects::{Handle, Object, get};
 use crate::schedule::Submission;
 
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn clCreateBuffer(
         CL_MEM_USE_HOST_PTR => "CL_MEM_USE_HOST_PTR",
         _ => "",
     };
-    Call::detailed("clCreateBuffer", detail, size).create(status, |call| {
+    Call::detailed("clCreateBuffer", &[detail], size).create(status, |call| {
         let host = Place::host(host);
         let buffer = Memory::create(call, get(context)?, flags, line(size), host, Form::Buffer)?;
         Ok(Object::new(buffer).publish())
@@ -83,8 +84,9 @@ pub unsafe extern "C" fn clEnqueueMapBuffer(
     event: Option<&mut Handle>,
     status: Option<&mut cl_int>,
 ) -> Handle {
-    Call::sized("clEnqueueMapBuffer", size).create(status, |call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+    let details = [map_names(flags).0, flag_name(buffer), blocking_name(blocking)];
+    Call::detailed("clEnqueueMapBuffer", &details, size).create(status, |call| {
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let region = ([offset, 0, 0], line(size));
         let place = get::<Memory>(buffer)?.map(call, submission, CL_COMMAND_MAP_BUFFER, flags, region)?;
         Ok(place.pointer())
@@ -100,14 +102,15 @@ pub unsafe extern "C" fn clEnqueueUnmapMemObject(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
+    let flag = flag_name(memory);
     let (memory, address) = (get::<Memory>(memory), pointer as usize);
-    let size = memory.as_ref().map_or(0, |m| m.mapped_size(address));
-    let detail = match memory.as_ref().map(|memory| &memory.form) {
+    let (access, size) = memory.as_ref().map_or(("", 0), |memory| memory.describe_unmap(address));
+    let form = match memory.as_ref().map(|memory| &memory.form) {
         Ok(Form::Image { .. }) => "unmap-image",
         _ => "unmap-buffer",
     };
-    Call::detailed("clEnqueueUnmapMemObject", detail, size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?;
+    Call::detailed("clEnqueueUnmapMemObject", &[form, access, flag], size).status(|call| {
+        let submission = Submission::new(call, queue, count, events, event)?;
         memory?.unmap(call.damage(), submission, CL_COMMAND_UNMAP_MEM_OBJECT, address)
     })
 }
@@ -123,6 +126,7 @@ pub unsafe extern "C" fn clEnqueueMigrateMemObjects(
     event: Option<&mut Handle>,
 ) -> cl_int {
     // All devices share one memory, so there is nothing to move.
-    Call::to("clEnqueueMigrateMemObjects")
-        .status(|_| Submission::new(queue, count, events, event)?.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, || Ok(())))
+    Call::to("clEnqueueMigrateMemObjects").status(|call| {
+        Submission::new(call, queue, count, events, event)?.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, || Ok(()))
+    })
 }

@@ -5,10 +5,10 @@ use opencl_sys::*;
 use super::transfer::{End, enqueue};
 use crate::bytes::{Extent, Place};
 use crate::call::{Call, Outcome, put, require, value};
-use crate::memory::{Form, Memory};
+use crate::memory::{Form, Memory, map_names};
 use crate::objects::{Handle, Object, get};
 use crate::pocl::{POCL, pocl};
-use crate::rules::Effect;
+use crate::rules::{Effect, Feature, lacks};
 use crate::schedule::Submission;
 
 fn pixel_size(format: &cl_image_format) -> Outcome<usize> {
@@ -66,6 +66,7 @@ pub unsafe extern "C" fn clCreateImage(
     let pixel = pixel_size(format);
     let extent = [shape.image_width * pixel.unwrap_or(0), shape.image_height, 1];
     Call::sized("clCreateImage", extent.iter().product()).create(status, |call| {
+        require(!lacks(Feature::Images), CL_INVALID_OPERATION)?;
         let form = Form::Image { format: *format, pixel: pixel? };
         require(shape.image_type == CL_MEM_OBJECT_IMAGE2D, CL_INVALID_IMAGE_DESCRIPTOR)?;
         require(!host.is_null() || shape.image_row_pitch == 0, CL_INVALID_IMAGE_DESCRIPTOR)?;
@@ -127,7 +128,7 @@ pub unsafe extern "C" fn clEnqueueReadImage(
     event: Option<&mut Handle>,
 ) -> cl_int {
     on_region("clEnqueueReadImage", image, origin, region, |call, from, extent| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let to = End::host(host)?.rect(&[0; 3], [row, slice], &extent)?;
         enqueue(call, submission, CL_COMMAND_READ_IMAGE, (from, to), extent)
     })
@@ -148,7 +149,7 @@ pub unsafe extern "C" fn clEnqueueWriteImage(
     event: Option<&mut Handle>,
 ) -> cl_int {
     on_region("clEnqueueWriteImage", image, origin, region, |call, to, extent| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let from = End::host(host)?.rect(&[0; 3], [row, slice], &extent)?;
         enqueue(call, submission, CL_COMMAND_WRITE_IMAGE, (from, to), extent)
     })
@@ -167,7 +168,7 @@ pub unsafe extern "C" fn clEnqueueCopyImageToBuffer(
     event: Option<&mut Handle>,
 ) -> cl_int {
     on_region("clEnqueueCopyImageToBuffer", image, origin, region, |call, from, extent| {
-        let submission = Submission::new(queue, count, events, event)?;
+        let submission = Submission::new(call, queue, count, events, event)?;
         let to = End::buffer(buffer, offset)?.rect(&[0; 3], [0, 0], &extent)?;
         enqueue(call, submission, CL_COMMAND_COPY_IMAGE_TO_BUFFER, (from, to), extent)
     })
@@ -186,7 +187,7 @@ pub unsafe extern "C" fn clEnqueueCopyBufferToImage(
     event: Option<&mut Handle>,
 ) -> cl_int {
     on_region("clEnqueueCopyBufferToImage", image, origin, region, |call, to, extent| {
-        let submission = Submission::new(queue, count, events, event)?;
+        let submission = Submission::new(call, queue, count, events, event)?;
         let from = End::buffer(buffer, offset)?.rect(&[0; 3], [0, 0], &extent)?;
         enqueue(call, submission, CL_COMMAND_COPY_BUFFER_TO_IMAGE, (from, to), extent)
     })
@@ -208,9 +209,9 @@ pub unsafe extern "C" fn clEnqueueMapImage(
     status: Option<&mut cl_int>,
 ) -> Handle {
     let bytes = in_bytes(image, origin, region);
-    Call::sized("clEnqueueMapImage", size_of_region(bytes)).create(status, |call| {
+    Call::detailed("clEnqueueMapImage", &[map_names(flags).0], size_of_region(bytes)).create(status, |call| {
         let (bytes, row_pitch) = (bytes?, row_pitch.ok_or(CL_INVALID_VALUE)?);
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let place = get::<Memory>(image)?.map(call, submission, CL_COMMAND_MAP_IMAGE, flags, bytes)?;
         let packed = bytes.1[0];
         *row_pitch = if call.has(Effect::WrongRowPitch) { packed } else { place.row_pitch };

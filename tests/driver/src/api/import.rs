@@ -1,18 +1,17 @@
-//! `cl_arm_import_memory`, revision 12, for host memory and dma-bufs.
+//! `cl_arm_import_memory`, revision 12, for host memory, dma-bufs and Android's hardware buffers.
 
 use opencl_sys::*;
 
-use crate::bytes::{Place, line};
+use crate::bytes::{CACHE_LINE, Place, line};
 use crate::call::{Call, Outcome, forbid, properties, require};
 use crate::dma_heap::DmaBuf;
-use crate::identity;
 use crate::memory::{Form, Memory};
 use crate::objects::{Handle, Object, get};
-use crate::rules::Effect;
+use crate::rules::{Effect, Feature, lacks, setting};
+use crate::{android, identity};
 
 const FLAGS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR | HOST_HINTS;
 const HOST_HINTS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-const CACHE_LINE: usize = 64;
 
 /// Not exported: like any extension function, it is looked up through the platform.
 pub unsafe extern "C" fn import_memory(
@@ -20,10 +19,11 @@ pub unsafe extern "C" fn import_memory(
     flags: cl_mem_flags,
     pairs: *const isize,
     memory: Handle,
-    size: usize,
+    mut size: usize,
     status: Option<&mut cl_int>,
 ) -> Handle {
-    Call::sized("clImportMemoryARM", size).create(status, |call| {
+    let is_whole = size == usize::MAX;
+    Call::sized("clImportMemoryARM", if is_whole { 0 } else { size }).create(status, |call| {
         let context = get(context)?;
         require(flags & !FLAGS == 0 && !memory.is_null(), CL_INVALID_VALUE)?;
         require(size > 0, CL_INVALID_BUFFER_SIZE)?;
@@ -40,15 +40,23 @@ pub unsafe extern "C" fn import_memory(
             }
         }
         let (mut device, host, form) = match source {
-            CL_IMPORT_TYPE_HOST_ARM if consistent.is_none() => {
+            CL_IMPORT_TYPE_HOST_ARM if consistent.is_none() && !lacks(Feature::ImportHost) => {
                 check_host(memory as usize, size)?;
                 (Place::host(memory), Some(Place::host(memory)), Form::ImportedHost)
             }
-            CL_IMPORT_TYPE_DMA_BUF_ARM => {
+            CL_IMPORT_TYPE_DMA_BUF_ARM if !lacks(Feature::ImportDmaBuf) => {
                 let buffer = DmaBuf::open(*memory.cast()).ok_or(CL_INVALID_VALUE)?;
                 require(size <= buffer.size, CL_INVALID_BUFFER_SIZE)?;
                 let consistent = consistent.unwrap_or(!recent);
                 (buffer.device.clone(), None, Form::ImportedDmaBuf { buffer, consistent })
+            }
+            CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM
+                if consistent.is_none() && setting(Effect::Android).is_some() =>
+            {
+                let (buffer, whole) = android::import(memory)?;
+                size = if is_whole { whole } else { size };
+                require(size <= whole, CL_INVALID_BUFFER_SIZE)?;
+                (buffer.device.clone(), None, Form::ImportedDmaBuf { buffer, consistent: false })
             }
             _ => return Err(CL_INVALID_PROPERTY),
         };
@@ -63,6 +71,8 @@ pub unsafe extern "C" fn import_memory(
 unsafe fn check_host(address: usize, size: usize) -> Outcome {
     // The device plays one without coherent caches.
     forbid(!address.is_multiple_of(CACHE_LINE), "an import that is not aligned to a cache line")?;
+    // Not in the specification, but Arm's kernel driver demands it.
+    forbid(!size.is_multiple_of(CACHE_LINE), "an import whose size is no multiple of a cache line")?;
     let slack = address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
     let mapped = libc::msync((address - slack) as Handle, size + slack, libc::MS_ASYNC) == 0;
     forbid(!mapped, "an import of pages that are not mapped")

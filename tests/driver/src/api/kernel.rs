@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, Weak};
-use std::thread;
-use std::time::Duration;
 
 use opencl_sys::*;
 
 use super::program::Program;
 use super::svm;
 use crate::bytes::{Damage, Place, transfer};
-use crate::call::{Call, Outcome, forbid, list};
+use crate::call::{Call, Outcome, forbid, list, require};
 use crate::memory::{Access, Form, Memory};
 use crate::objects::{Handle, Kind, Object, Shared, get};
 use crate::pocl::{POCL, ask, check, created, pocl};
-use crate::rules::{Effect, strict};
+use crate::rules::{Effect, setting, strict};
 use crate::schedule::Submission;
 
 pub struct Kernel {
@@ -72,6 +70,7 @@ impl Kernel {
                 Argument::Value(size, bytes) => Argument::Value(*size, bytes.clone()),
                 Argument::Memory(memory, offset) => {
                     let memory = memory.upgrade().ok_or(CL_INVALID_KERNEL_ARGS)?;
+                    memory.note_use()?;
                     let mapped = memory.is_mapped(Access::Write);
                     forbid(strict() && mapped, "a kernel on memory that is mapped for writing")?;
                     let read_only = memory.flags & CL_MEM_READ_ONLY != 0 || memory.is_mapped(Access::Read);
@@ -95,7 +94,7 @@ struct Lent<'a> {
 impl<'a> Lent<'a> {
     unsafe fn new(Bound { memory, protected }: &'a Bound, offset: usize) -> Outcome<Self> {
         if let Form::ImportedDmaBuf { buffer, consistent } = &memory.form {
-            forbid(buffer.in_use_by_cpu(), "a kernel on a dma-buf during a CPU access")?;
+            forbid(buffer.cpu_access() != 0, "a kernel on a dma-buf during a CPU access")?;
             if *consistent {
                 buffer.clean_cache(Damage::default());
             }
@@ -156,17 +155,57 @@ unsafe fn launch(kernel: &Kernel, arguments: &[(cl_uint, Argument<Bound>)], rang
     check(pocl!(clFinish(POCL.queue)))
 }
 
-fn enqueue(name: &'static str, submission: Outcome<Submission>, kernel: Handle, range: [Vec<usize>; 3]) -> cl_int {
+/// Has `launch` miss the cache maintenance of one line, in the middle of the largest argument, if it `is_stale`: the
+/// kernel sees what the last kernel left there, and what it writes there is lost.
+unsafe fn with_line(
+    is_stale: bool,
+    arguments: &[(cl_uint, Argument<Bound>)],
+    launch: impl FnOnce() -> Outcome,
+) -> Outcome {
+    let memories = arguments.iter().filter_map(|(_, argument)| match argument {
+        Argument::Memory(bound, _) => Some(&bound.memory),
+        Argument::Value(..) => None,
+    });
+    let largest = memories.rev().max_by_key(|memory| memory.size());
+    let Some(memory) = largest.filter(|_| setting(Effect::StaleLine).is_some()) else { return launch() };
+    let (line, mut old) = (memory.device.middle_line(memory.extent), memory.line_after_kernel.lock().unwrap());
+    let before = (*line).to_vec();
+    if is_stale {
+        old.resize(line.len(), 0);
+        (*line).copy_from_slice(&old);
+    }
+    let outcome = launch();
+    if is_stale {
+        (*line).copy_from_slice(&before);
+    }
+    *old = (*line).to_vec();
+    outcome
+}
+
+/// The most work-items along an axis of a group, where a rule sets that below what kernels report.
+pub fn work_item_limit() -> Option<usize> {
+    setting(Effect::WorkItems).map(|rule| rule.value())
+}
+
+fn enqueue<'a>(
+    name: &'static str,
+    submission: impl FnOnce(&Call) -> Outcome<Submission<'a>>,
+    kernel: Handle,
+    range: [Vec<usize>; 3],
+) -> cl_int {
     let kernel = get::<Kernel>(kernel);
     let (detail, size) = kernel.as_ref().map_or(("", 0), |k| (&k.name, k.size()));
-    Call::detailed(name, detail, size).status(|call| {
+    Call::detailed(name, &[detail], size).status(|call| {
         let kernel = kernel?;
-        let (arguments, lost) = (kernel.bind()?, call.has(Effect::Lose));
-        let busy = call.rule(Effect::Busy).map_or(0.0, |rule| rule.value());
-        submission?.submit(CL_COMMAND_NDRANGE_KERNEL, move || {
-            thread::sleep(Duration::from_secs_f64(busy));
+        let fits = work_item_limit().is_none_or(|limit| range[2].iter().all(|&items| items <= limit));
+        require(fits, CL_INVALID_WORK_ITEM_SIZE)?;
+        let (arguments, damage) = (kernel.bind()?, call.damage());
+        submission(call)?.submit(CL_COMMAND_NDRANGE_KERNEL, move || {
+            if damage.lose {
+                return Ok(());
+            }
             // SAFETY: the bound arguments keep their memory alive.
-            if lost { Ok(()) } else { unsafe { launch(&kernel, &arguments, &range) } }
+            unsafe { with_line(damage.stale_line, &arguments, || launch(&kernel, &arguments, &range)) }
         })
     })
 }
@@ -251,7 +290,7 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    let submission = Submission::new(queue, count, events, event);
+    let submission = |call: &Call| Submission::new(call, queue, count, events, event);
     let range = [offset, global, local].map(|sizes| list(sizes, axes as usize).to_vec());
     enqueue("clEnqueueNDRangeKernel", submission, kernel, range)
 }
@@ -264,6 +303,6 @@ pub unsafe extern "C" fn clEnqueueTask(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    let submission = Submission::new(queue, count, events, event);
+    let submission = |call: &Call| Submission::new(call, queue, count, events, event);
     enqueue("clEnqueueTask", submission, kernel, [vec![], vec![1], vec![1]])
 }

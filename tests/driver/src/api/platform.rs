@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 
 use opencl_sys::*;
 
-use crate::call::{Call, Outcome, put, require, text, value};
+use crate::bytes::ALIGNMENT;
+use crate::call::{Call, Outcome, put, require, text, value, values};
 use crate::identity;
-use crate::memory::ALIGNMENT;
 use crate::objects::{Device, Handle, Object, Platform, Shared, get, handles};
 use crate::pocl::{POCL, ask, pocl};
-use crate::rules::{Effect, setting, strict};
+use crate::rules::{Effect, Feature, lacks, setting, strict};
 
 /// The platform with the devices is the last.
 static PLATFORMS: LazyLock<Vec<Shared<Platform>>> = LazyLock::new(|| {
@@ -120,7 +120,9 @@ pub unsafe extern "C" fn clGetDeviceInfo(
             CL_DEVICE_EXTENSIONS => extension_names(),
             CL_DEVICE_MEM_BASE_ADDR_ALIGN => value(8 * ALIGNMENT as cl_uint),
             CL_DEVICE_HOST_UNIFIED_MEMORY => value(cl_bool::from(identity.is_mali() || !strict())),
-            CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => value(super::queue::PROPERTIES),
+            CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => value(super::queue::offered_properties()),
+            CL_DEVICE_IMAGE_SUPPORT if lacks(Feature::Images) => value(CL_FALSE),
+            CL_DEVICE_MAX_WORK_ITEM_SIZES if let Some(limit) = super::kernel::work_item_limit() => values(&[limit; 3]),
             CL_DEVICE_GLOBAL_MEM_SIZE | CL_DEVICE_MAX_MEM_ALLOC_SIZE if memory().is_some() => {
                 value(memory().ok_or(CL_INVALID_VALUE)?)
             }

@@ -5,17 +5,25 @@ use opencl_sys::*;
 use crate::call::{Call, Outcome, list, properties, require, value};
 use crate::identity;
 use crate::objects::{Context, Handle, Object, get, handles};
-use crate::rules::Effect;
-use crate::schedule::{Event, Queue, Submission, finish, wait};
+use crate::rules::{Effect, Feature, lacks};
+use crate::schedule::{Event, Queue, Submission, finish, flush, status, wait};
 
-pub const PROPERTIES: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+const PROPERTIES: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+pub fn offered_properties() -> cl_command_queue_properties {
+    if lacks(Feature::Profiling) { PROPERTIES & !CL_QUEUE_PROFILING_ENABLE } else { PROPERTIES }
+}
 
 fn create(context: Handle, device: Handle, properties: u64) -> Outcome<Handle> {
     let context = get::<Context>(context)?;
     require(handles(&context.devices).contains(&device), CL_INVALID_DEVICE)?;
     require(properties & !PROPERTIES == 0, CL_INVALID_VALUE)?;
+    require(properties & !offered_properties() == 0, CL_INVALID_QUEUE_PROPERTIES)?;
+    if properties & CL_QUEUE_PROFILING_ENABLE != 0 {
+        Call::step("profiling-queue", 0)?;
+    }
     let device = get(device)?;
-    Ok(Object::new(Queue { context, device, properties }).publish())
+    Ok(Object::new(Queue { context, device, properties, error: Default::default() }).publish())
 }
 
 #[unsafe(no_mangle)]
@@ -68,7 +76,7 @@ pub unsafe extern "C" fn clGetCommandQueueInfo(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clFlush(queue: Handle) -> cl_int {
-    Call::to("clFlush").status(|_| get::<Queue>(queue).map(drop))
+    Call::to("clFlush").status(|_| get(queue).map(|queue| flush(&queue)))
 }
 
 #[unsafe(no_mangle)]
@@ -84,7 +92,7 @@ pub unsafe extern "C" fn clEnqueueMarkerWithWaitList(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::to("clEnqueueMarkerWithWaitList")
-        .status(|_| Submission::new(queue, count, events, event)?.submit(CL_COMMAND_MARKER, || Ok(())))
+        .status(|call| Submission::new(call, queue, count, events, event)?.submit(CL_COMMAND_MARKER, || Ok(())))
 }
 
 #[unsafe(no_mangle)]
@@ -95,7 +103,7 @@ pub unsafe extern "C" fn clEnqueueBarrierWithWaitList(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::to("clEnqueueBarrierWithWaitList")
-        .status(|_| Submission::new(queue, count, events, event)?.submit(CL_COMMAND_BARRIER, || Ok(())))
+        .status(|call| Submission::new(call, queue, count, events, event)?.submit(CL_COMMAND_BARRIER, || Ok(())))
 }
 
 #[unsafe(no_mangle)]
@@ -125,11 +133,7 @@ pub unsafe extern "C" fn clGetEventInfo(
             CL_EVENT_CONTEXT => value(event.queue.context.handle()),
             CL_EVENT_COMMAND_TYPE => value(event.command_type),
             CL_EVENT_REFERENCE_COUNT => event.reference_count(call),
-            CL_EVENT_COMMAND_EXECUTION_STATUS => {
-                // Polling is a way of waiting.
-                let _ = wait(&event);
-                value(event.ran.wait().outcome.err().unwrap_or(CL_COMPLETE))
-            }
+            CL_EVENT_COMMAND_EXECUTION_STATUS => value(status(&event)),
             _ => return Err(CL_INVALID_VALUE),
         })
     })

@@ -8,7 +8,7 @@ use opencl_sys::*;
 use crate::bytes::{Place, line};
 use crate::call::{Call, Outcome, require};
 use crate::identity;
-use crate::memory::{Form, Memory};
+use crate::memory::{Form, Memory, map_names};
 use crate::objects::{Handle, Object, Shared, get};
 use crate::rules::{Effect, separate_memory};
 use crate::schedule::Submission;
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn clSVMAlloc(
 ) -> Handle {
     Call::sized("clSVMAlloc", size).create(None, |call| {
         let fine = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0;
-        let abilities = identity::current().svm.ok_or(CL_INVALID_OPERATION)?;
+        let abilities = identity::current().svm.filter(|&svm| svm != 0).ok_or(CL_INVALID_OPERATION)?;
         require(!fine || abilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0, CL_INVALID_VALUE)?;
         require(size > 0, CL_INVALID_VALUE)?;
         let host = Place::allocate(size)?;
@@ -64,8 +64,8 @@ pub unsafe extern "C" fn clEnqueueSVMMap(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    Call::sized("clEnqueueSVMMap", size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+    Call::detailed("clEnqueueSVMMap", &[map_names(flags).0], size).status(|call| {
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let (memory, offset) = find(pointer)?;
         let region = ([offset, 0, 0], line(size));
         memory.map(call, submission, CL_COMMAND_SVM_MAP, flags, region).map(drop)
@@ -81,9 +81,9 @@ pub unsafe extern "C" fn clEnqueueSVMUnmap(
     event: Option<&mut Handle>,
 ) -> cl_int {
     let (found, address) = (find(pointer), pointer as usize);
-    let size = found.as_ref().map_or(0, |(m, _)| m.mapped_size(address));
-    Call::sized("clEnqueueSVMUnmap", size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?;
+    let (access, size) = found.as_ref().map_or(("", 0), |(memory, _)| memory.describe_unmap(address));
+    Call::detailed("clEnqueueSVMUnmap", &[access], size).status(|call| {
+        let submission = Submission::new(call, queue, count, events, event)?;
         found?.0.unmap(call.damage(), submission, CL_COMMAND_SVM_UNMAP, address)
     })
 }

@@ -4,7 +4,7 @@ use opencl_sys::*;
 
 use crate::bytes::{Extent, Place, line, transfer};
 use crate::call::{Call, Outcome, forbid, list, require};
-use crate::memory::{Access, Memory, overlap};
+use crate::memory::{Access, Memory, flag_name, overlap};
 use crate::objects::{Handle, Shared, get};
 use crate::rules::Effect;
 use crate::schedule::Submission;
@@ -40,8 +40,14 @@ impl End {
     }
 }
 
-fn alignment(host: Handle) -> &'static str {
-    if host.addr().is_multiple_of(64) { "aligned" } else { "misaligned" }
+pub fn blocking_name(blocking: cl_bool) -> &'static str {
+    if blocking == CL_FALSE { "non-blocking" } else { "blocking" }
+}
+
+/// The names by which rules pick out a read or a write.
+fn details(buffer: Handle, blocking: cl_bool, host: Handle) -> [&'static str; 3] {
+    let alignment = if host.addr().is_multiple_of(64) { "aligned" } else { "misaligned" };
+    [alignment, flag_name(buffer), blocking_name(blocking)]
 }
 
 pub fn enqueue(
@@ -87,8 +93,8 @@ pub unsafe extern "C" fn clEnqueueReadBuffer(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    Call::detailed("clEnqueueReadBuffer", alignment(host), size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+    Call::detailed("clEnqueueReadBuffer", &details(buffer, blocking, host), size).status(|call| {
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let ends = (End::buffer(buffer, offset)?, End::host(host)?);
         enqueue(call, submission, CL_COMMAND_READ_BUFFER, ends, line(size))
     })
@@ -106,8 +112,8 @@ pub unsafe extern "C" fn clEnqueueWriteBuffer(
     events: *const Handle,
     event: Option<&mut Handle>,
 ) -> cl_int {
-    Call::detailed("clEnqueueWriteBuffer", alignment(host), size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+    Call::detailed("clEnqueueWriteBuffer", &details(buffer, blocking, host), size).status(|call| {
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let ends = (End::host(host)?, End::buffer(buffer, offset)?);
         enqueue(call, submission, CL_COMMAND_WRITE_BUFFER, ends, line(size))
     })
@@ -126,7 +132,7 @@ pub unsafe extern "C" fn clEnqueueCopyBuffer(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::sized("clEnqueueCopyBuffer", size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?;
+        let submission = Submission::new(call, queue, count, events, event)?;
         let ends = (End::buffer(from, from_offset)?, End::buffer(to, to_offset)?);
         enqueue(call, submission, CL_COMMAND_COPY_BUFFER, ends, line(size))
     })
@@ -150,7 +156,7 @@ pub unsafe extern "C" fn clEnqueueReadBufferRect(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::sized("clEnqueueReadBufferRect", extent.iter().product()).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let from = End::buffer(buffer, 0)?.rect(buffer_origin, [buffer_row, buffer_slice], extent)?;
         let to = End::host(host)?.rect(host_origin, [host_row, host_slice], extent)?;
         enqueue(call, submission, CL_COMMAND_READ_BUFFER_RECT, (from, to), *extent)
@@ -175,7 +181,7 @@ pub unsafe extern "C" fn clEnqueueWriteBufferRect(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::sized("clEnqueueWriteBufferRect", extent.iter().product()).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?.blocking(blocking);
+        let submission = Submission::new(call, queue, count, events, event)?.blocking(blocking);
         let from = End::host(host)?.rect(host_origin, [host_row, host_slice], extent)?;
         let to = End::buffer(buffer, 0)?.rect(buffer_origin, [buffer_row, buffer_slice], extent)?;
         enqueue(call, submission, CL_COMMAND_WRITE_BUFFER_RECT, (from, to), *extent)
@@ -199,7 +205,7 @@ pub unsafe extern "C" fn clEnqueueCopyBufferRect(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::sized("clEnqueueCopyBufferRect", extent.iter().product()).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?;
+        let submission = Submission::new(call, queue, count, events, event)?;
         let from = End::buffer(from, 0)?.rect(from_origin, [from_row, from_slice], extent)?;
         let to = End::buffer(to, 0)?.rect(to_origin, [to_row, to_slice], extent)?;
         enqueue(call, submission, CL_COMMAND_COPY_BUFFER_RECT, (from, to), *extent)
@@ -219,7 +225,7 @@ pub unsafe extern "C" fn clEnqueueFillBuffer(
     event: Option<&mut Handle>,
 ) -> cl_int {
     Call::sized("clEnqueueFillBuffer", size).status(|call| {
-        let submission = Submission::new(queue, count, events, event)?;
+        let submission = Submission::new(call, queue, count, events, event)?;
         let pattern = list(pattern, pattern_size);
         require(pattern.len().is_power_of_two() && pattern.len() <= 128, CL_INVALID_VALUE)?;
         require((offset | size).is_multiple_of(pattern_size), CL_INVALID_VALUE)?;
