@@ -89,13 +89,13 @@ pub fn measured_series(summary: &Summary) -> Vec<Series> {
 
 fn summarise_case(rows: &[&Row]) -> Result<Figure, Problem> {
     let timed: Vec<_> = rows.iter().filter_map(|row| Some((row.round, row.outcome.as_ref().ok()?))).collect();
-    match voiding(rows.iter().filter_map(|row| row.outcome.as_ref().err()), !timed.is_empty()) {
+    match disqualifying_problem(rows.iter().filter_map(|row| row.outcome.as_ref().err()), !timed.is_empty()) {
         Some(problem) => Err(problem.clone()),
         None => Ok(Figure::of(&timed)),
     }
 }
 
 /// What leaves a case without a figure. A finding in any round or run does. A limit costs only the ones that met it.
-pub fn voiding<'a>(problems: impl Iterator<Item = &'a Problem>, has_times: bool) -> Option<&'a Problem> {
+pub fn disqualifying_problem<'a>(problems: impl Iterator<Item = &'a Problem>, has_times: bool) -> Option<&'a Problem> {
     problems.min_by_key(|problem| problem.kind).filter(|problem| problem.kind.is_finding() || !has_times)
 }

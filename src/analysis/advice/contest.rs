@@ -71,7 +71,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Whether its clock covers all that a program pays for. A cheap hand-over can leave a kernel to pay.
-    pub fn is_lifelike(&self) -> bool {
+    pub fn includes_full_kernel(&self) -> bool {
         matches!(self.variant, Variant::EndToEnd | Variant::InPlace)
     }
 

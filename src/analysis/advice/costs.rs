@@ -23,7 +23,7 @@ pub struct FixedCost {
 /// Each method is taken in the variant that adds least to it. Empty unless a small size was measured.
 pub fn fixed_costs(contests: &[Contest]) -> Vec<FixedCost> {
     let single = contests.iter().filter(|contest| contest.job.is_one_way() || contest.job == Job::OnDevice);
-    let reusing = single.filter(|contest| contest.variant == Variant::Plain || contest.is_lifelike());
+    let reusing = single.filter(|contest| contest.variant == Variant::Plain || contest.includes_full_kernel());
     let costs = reusing.filter(|contest| contest.sizes[0] <= NEARLY_EMPTY).flat_map(|contest| {
         contest.rivals.chunk_by(|a, b| a.method == b.method).map(|flags| FixedCost {
             job: contest.job,

@@ -4,6 +4,7 @@ mod contest;
 mod costs;
 mod duel;
 mod lead;
+mod question;
 mod ratio;
 #[cfg(test)]
 mod tests;
@@ -12,5 +13,6 @@ mod zero_copy;
 pub use contest::{Choice, Contest, Estimate};
 pub use costs::{FixedCost, NewBuffer, fixed_costs, new_buffer_costs};
 pub use duel::{Duel, Side, Stretch};
+pub use question::Question;
 pub use ratio::Ratio;
 pub use zero_copy::{Copying, MapEvidence, map_evidence};

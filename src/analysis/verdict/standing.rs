@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Evidence, Span};
 use crate::{
-    analysis::summary::voiding,
+    analysis::summary::disqualifying_problem,
     case::{Case, Problem, ProblemKind},
 };
 
@@ -27,7 +27,7 @@ impl Standing {
     pub fn of<'a>(runs: &[&'a Evidence], case: Case) -> (Self, Option<&'a Problem>) {
         let outcomes = || runs.iter().filter_map(|run| run.summary.get(&case));
         let timed = outcomes().any(Result::is_ok);
-        match voiding(outcomes().filter_map(|outcome| outcome.as_ref().err()), timed) {
+        match disqualifying_problem(outcomes().filter_map(|outcome| outcome.as_ref().err()), timed) {
             Some(problem) => (Self::Problem(problem.kind), Some(problem)),
             None => (if timed { Self::Ok } else { Self::NotMeasured }, None),
         }

@@ -9,6 +9,7 @@ pub use choices::{Answer, Record};
 use itertools::Itertools;
 use serde::Serialize;
 
+pub use crate::analysis::advice::Question;
 use crate::{
     analysis::{
         advice::{Contest, Duel, fixed_costs, map_evidence, new_buffer_costs},
@@ -18,34 +19,6 @@ use crate::{
     setup::Device,
     units::Bytes,
 };
-
-/// What the user asked about. An empty filter lets everything through.
-#[derive(Clone, Debug, Default)]
-pub struct Question {
-    pub jobs: Vec<Job>,
-    pub variants: Vec<Variant>,
-    pub size: Option<Bytes>,
-}
-
-impl Question {
-    pub fn covers(&self, job: Job, variant: Variant) -> bool {
-        self.covers_job(job) && (self.variants.is_empty() || self.variants.contains(&variant))
-    }
-
-    fn covers_job(&self, job: Job) -> bool {
-        self.jobs.is_empty() || self.jobs.contains(&job)
-    }
-
-    /// Unless variants were named, a job's lifelike variants answer for it. Other jobs are left out unless named.
-    fn select<'a>(&self, all: &[Contest<'a>]) -> Vec<Contest<'a>> {
-        let covered = all.iter().filter(|contest| self.covers(contest.job, contest.variant)).collect_vec();
-        let outranked = |contest: &Contest| {
-            let stands_in = |other: &Contest| self.jobs.is_empty() || other.job == contest.job;
-            !contest.is_lifelike() && covered.iter().any(|other| other.is_lifelike() && stands_in(other))
-        };
-        covered.iter().filter(|contest| !self.variants.is_empty() || !outranked(contest)).copied().cloned().collect()
-    }
-}
 
 #[derive(Serialize)]
 pub struct Advice {
@@ -68,10 +41,8 @@ impl Advice {
     pub fn new(summary: &Summary, device: &Device, question: &Question) -> Self {
         let all = Contest::all(summary);
         let chosen = question.select(&all);
+        let duels = question.duels(&all);
         let of_jobs = all.into_iter().filter(|contest| question.covers_job(contest.job)).collect_vec();
-        // Only `plain` has a `copy`, so that duel is fought there whichever variant was asked about.
-        let duels = chosen.iter().filter(|c| c.job.is_one_way()).filter_map(|contest| contest.duel(Method::ReadWrite));
-        let duels = duels.chain(of_jobs.iter().filter_map(|contest| contest.duel(Method::Copy))).collect_vec();
         let new_buffers = new_buffer_costs(&of_jobs);
         let answers = chosen.iter().map(|contest| Answer::new(contest, question.size)).collect_vec();
 
@@ -79,8 +50,8 @@ impl Advice {
         if question.covers(Job::Upload, Variant::EndToEnd) {
             notes.extend(choices::wins_of_new_buffers(&of_jobs, question.size));
         }
-        if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.is_lifelike()) {
-            notes.push(NOT_LIFELIKE.into());
+        if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.includes_full_kernel()) {
+            notes.push(HAND_OVER_ONLY.into());
         }
         notes
             .extend(duels::unanswered(&duels, chosen.iter().map(|contest| contest.job).filter(|job| job.is_one_way())));
@@ -107,7 +78,7 @@ impl Advice {
     }
 }
 
-const NOT_LIFELIKE: &str = "This rests on the hand-over alone, which can leave a kernel to pay. \
+const HAND_OVER_ONLY: &str = "This rests on the hand-over alone, which can leave a kernel to pay. \
     For advice that counts that too: clbandwidth run --variant end-to-end,in-place";
 const CAN_IMPORT: &str = "This device can import memory without a copy (cl_arm_import_memory). To measure that: \
     clbandwidth run --method read-write,map,import-host,import-dma-buf --variant end-to-end,in-place,fresh";

@@ -48,7 +48,7 @@ impl Grid {
     pub fn new(summary: &Summary) -> Self {
         let mut contests = Contest::all(summary);
         contests.retain(|contest| contest.rivals.len() > 1 && contest.variant.is_main());
-        contests.sort_by_key(|contest| !contest.is_lifelike());
+        contests.sort_by_key(|contest| !contest.includes_full_kernel());
         let sizes = contests.iter().flat_map(|contest| &contest.sizes).copied().sorted().dedup().collect_vec();
         let rows = contests.iter().map(|contest| row(contest, &sizes)).collect();
         Self { sizes: sizes.iter().map(Bytes::to_string).collect(), rows }
