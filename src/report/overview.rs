@@ -3,23 +3,16 @@
 use itertools::Itertools;
 
 use super::{
-    chart::{Colour, Line, Panel, Point},
+    chart::{Colour, Line, Panel, Point, Style},
     words::way,
 };
 use crate::case::Series;
 
 /// A panel for each job and variant, with a line for each series that `points` can draw.
 pub fn panels(all: &[Series], points: impl Fn(Series) -> Vec<Point>) -> Vec<Panel> {
-    let ways = all.iter().map(|series| (series.method, series.flag)).sorted().dedup().collect_vec();
-    let line = |series: &Series| {
-        let place = ways.partition_point(|&way| way < (series.method, series.flag));
-        let name = way(*series);
-        let line = Line {
-            name,
-            colour: Colour::nth(place),
-            dashed: (0..place).any(|earlier| Colour::nth(earlier) == Colour::nth(place)),
-            points: points(*series),
-        };
+    let line = |&series: &Series| {
+        let (colour, style) = (Colour::of(series.method), Style::of(series.flag));
+        let line = Line { name: way(series), colour, style, points: points(series) };
         line.points.iter().any(|point| point.y.is_finite()).then_some(line)
     };
     let groups = all.iter().into_group_map_by(|series| (series.job, series.variant)).into_iter().sorted();

@@ -1,6 +1,6 @@
 //! Several runs on one page: their advice, their curves and their set-ups.
 
-use std::path::PathBuf;
+use std::{cmp::Reverse, path::PathBuf};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -8,14 +8,16 @@ use minijinja::{context, value::Serde};
 
 use super::{
     advice::{Advice, Question},
-    chart::{Axis, Chart, Colour, Line, Panel},
-    page,
-    run::{About, failures, points},
-    words::{headline, way},
+    chart::{Axis, Chart, Colour, Line, Panel, Point, Style},
+    page::{self, Link},
+    run::{About, Faults, has_bandwidth, points},
+    words::{headline, situation, size_range, times_range, way},
 };
 use crate::{
-    analysis::summary::{Summary, measured_series, summarise},
-    case::Series,
+    analysis::{
+        ranking::{LEVEL_WITHIN, Ranking},
+        summary::{Summary, measured_series, summarise},
+    },
     store::{Out, Run},
 };
 
@@ -23,6 +25,7 @@ use crate::{
 pub const MOST_RUNS: usize = 9;
 
 struct Side {
+    letter: char,
     name: String,
     colour: Colour,
     about: About,
@@ -34,44 +37,104 @@ pub fn publish(out: &Out, runs: &[Run]) -> Result<PathBuf> {
         let about = About::new(run);
         let label = run.environment.label.as_ref().map_or(String::new(), |label| format!("{label} · "));
         let name = format!("{letter}: {label}{}", about.subtitle());
-        Side { name, colour: Colour::nth(index), about, summary: summarise(&run.rows) }
+        Side { letter, name, colour: Colour::nth(index), about, summary: summarise(&run.rows) }
     });
     let sides = sides.collect_vec();
     let columns = sides.iter().zip(runs).map(|(side, run)| {
         context! {
+            letter => side.letter.to_string(),
             name => side.name.as_str(),
             colour => side.colour.to_string(),
             about => Serde(&side.about),
             advice => Serde(Advice::new(&side.summary, &run.environment.setup.device, &Question::default())),
-            failures => failures(&side.summary).map(|text| text.lines().map(String::from).collect_vec()),
+            faults => Serde(Faults::new(&side.summary)),
+            page => Serde(Link::to(out, &run.name, "its own page")),
         }
     });
+    let revisions_differ = |series| !runs.iter().map(|run| run.environment.revision(series)).all_equal();
+    let rankings = Ranking::all(&sides.iter().map(|side| &side.summary).collect_vec());
     let content = context! {
+        fastest => fastest(&sides, &rankings),
+        leads => Serde(rankings.iter().map(|ranking| leads(&sides, ranking)).collect_vec()),
         sides => columns.collect_vec(),
         setup => Serde(setup(&sides)),
-        revisions_differ => !runs.iter().map(|run| run.environment.method_revision).all_equal(),
+        revisions_differ => sides.iter().flat_map(|side| measured_series(&side.summary)).duplicates().any(revisions_differ),
     };
     // A run's name begins with its time, which is enough to tell it from others and keeps this name short.
     let name = runs.iter().map(|run| run.name.chars().take(16).collect::<String>()).join("_");
     let folder = out.plots(&format!("side-by-side_{}", slug::slugify(name)));
-    page::write(&folder, include_str!("templates/side_by_side.html"), &charts(&sides), content)
+    let charts = ratio_chart(&sides, &rankings).into_iter().chain(curves(&sides)).collect_vec();
+    page::write(&folder, include_str!("templates/side_by_side.html"), &charts, content)
+}
+
+/// `A is the fastest in 40 of 56 cases, B in 12. In 4, the two fastest are within 10% of each other.`
+fn fastest(sides: &[Side], rankings: &[Ranking]) -> Option<String> {
+    let leaders = rankings.iter().flat_map(|ranking| &ranking.sizes).map(|size| size.leader()).collect_vec();
+    let wins = leaders.iter().flatten().counts().into_iter().sorted_by_key(|&(side, wins)| (Reverse(wins), side));
+    let mut wins = wins.map(|(&side, wins)| (sides[side].letter, wins));
+    let within = format!("within {:.0}% of each other", (LEVEL_WITHIN - 1.0) * 100.0);
+    let Some((letter, most)) = wins.next() else {
+        return (!leaders.is_empty())
+            .then(|| format!("No run is the fastest: at every size the two best are {within}."));
+    };
+    let others = wins.map(|(letter, wins)| format!(", {letter} in {wins}")).join("");
+    let level = match leaders.iter().filter(|leader| leader.is_none()).count() {
+        0 => String::new(),
+        cases => format!(" In {cases}, the two best are {within}."),
+    };
+    Some(format!("{letter} is the fastest in {most} of {} cases{others}.{level}", leaders.len()))
+}
+
+/// A situation, and who leads in it over each range of sizes.
+fn leads(sides: &[Side], ranking: &Ranking) -> (String, Vec<String>) {
+    let ranges = ranking.sizes.chunk_by(|a, b| a.leader() == b.leader()).map(|range| {
+        let sizes = size_range(range[0].size, range[range.len() - 1].size);
+        let factor = times_range(&range.iter().map(|size| size.lead()).collect_vec());
+        match range[0].leader() {
+            Some(side) => format!("{} is {factor} as fast at {sizes}", sides[side].letter),
+            None => format!("level at {sizes}"),
+        }
+    });
+    (situation(ranking.job, ranking.variant), ranges.collect())
+}
+
+fn ratio_chart(sides: &[Side], rankings: &[Ranking]) -> Option<Chart> {
+    let panels = rankings.iter().map(|ranking| {
+        let lines = sides.iter().enumerate().skip(1).map(|(index, side)| Line {
+            name: side.name.clone(),
+            colour: side.colour,
+            style: Style::Solid,
+            points: ranking.sizes.iter().map(|at| Point::at(at.size.0 as f64, at.speed_over_first(index))).collect(),
+        });
+        Panel { title: situation(ranking.job, ranking.variant), lines: lines.collect(), ..Panel::default() }
+    });
+    (!rankings.is_empty()).then(|| Chart {
+        name: "best-against-best".into(),
+        title: "Best against best: above 1, faster than A".into(),
+        subtitle: sides[0].name.clone(),
+        x: Axis::Size,
+        y: Axis::Ratio("speed over A".into()),
+        separate_y: false,
+        panels: panels.collect(),
+    })
 }
 
 /// A panel for each series that at least two runs have, or for every series if there is none such.
-fn charts(sides: &[Side]) -> Vec<Chart> {
+fn curves(sides: &[Side]) -> Vec<Chart> {
     let all = sides.iter().flat_map(|side| measured_series(&side.summary)).sorted().collect_vec();
     let shared = all.iter().duplicates().collect_vec();
-    let shown =
-        if shared.iter().any(|&&series| series != Series::CONTROL) { shared } else { all.iter().dedup().collect() };
-    let groups = shown.into_iter().copied().into_group_map_by(|s| (s.job, s.variant.is_main().then_some(s.variant)));
+    let shown = if shared.iter().any(|series| !series.is_control()) { shared } else { all.iter().dedup().collect() };
+    // Waking a thread is a time, and would share a chart with the other controls' bandwidths.
+    let shown = shown.into_iter().copied().filter(|&series| !series.is_control() || has_bandwidth(series));
+    let groups = shown.into_group_map_by(|s| (s.job, s.variant.is_main().then_some(s.variant)));
     let charts = groups.into_iter().sorted_by_key(|((job, variant), _)| (*job, variant.is_none(), *variant));
     let charts = charts.map(|((job, variant), members)| {
-        let y = Axis::of(job);
+        let y = if has_bandwidth(members[0]) { Axis::Bandwidth } else { Axis::Time };
         let panels = members.iter().map(|&series| {
             let lines = sides.iter().map(|side| Line {
                 name: side.name.clone(),
                 colour: side.colour,
-                dashed: false,
+                style: Style::Solid,
                 points: points(&side.summary, series, &y),
             });
             let title = if variant.is_some() { way(series) } else { format!("{}/{}", way(series), series.variant) };

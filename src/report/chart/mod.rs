@@ -1,15 +1,21 @@
 //! Line charts. One description gives an SVG, a PNG and the interactive figure of a page.
 
+mod axis;
+mod canvas;
 mod colour;
-mod inline;
+mod figure;
+mod picture;
 mod plot;
 mod png;
-mod poster;
 mod scale;
+#[cfg(test)]
+mod tests;
 
+pub use axis::Axis;
 pub use colour::Colour;
 use itertools::Itertools;
-pub use scale::Axis;
+
+use crate::case::Flag;
 
 /// Panels that share their axes and a legend.
 #[derive(Clone, Debug)]
@@ -29,8 +35,12 @@ pub struct Chart {
 #[derive(Clone, Debug, Default)]
 pub struct Panel {
     pub title: String,
+    /// Earlier lines are drawn over later ones.
     pub lines: Vec<Line>,
+    /// Vertical lines.
     pub marks: Vec<Mark>,
+    /// Horizontal lines. The axis reaches each.
+    pub levels: Vec<Mark>,
     /// Ranges of `x` to shade.
     pub spans: Vec<(f64, f64)>,
 }
@@ -40,9 +50,19 @@ pub struct Panel {
 pub struct Line {
     pub name: String,
     pub colour: Colour,
-    pub dashed: bool,
+    pub style: Style,
     /// By ascending `x`.
     pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Style {
+    Solid,
+    LongDashed,
+    Dashed,
+    ShortDashed,
+    /// A marker at each point, and no line between them.
+    Dots,
 }
 
 /// In the units of the axes. A point that they cannot show, such as one whose `y` is NaN, leaves a gap.
@@ -54,16 +74,17 @@ pub struct Point {
     pub band: Option<(f64, f64)>,
 }
 
-/// A labelled vertical line.
+/// A labelled line across a panel.
 #[derive(Clone, Debug)]
 pub struct Mark {
-    pub x: f64,
+    pub at: f64,
     pub label: String,
 }
 
 impl Chart {
     fn legend(&self) -> impl Iterator<Item = &Line> {
-        self.panels.iter().flat_map(|panel| &panel.lines).unique_by(|line| &line.name).sorted_by_key(|line| line.dashed)
+        let lines = self.panels.iter().flat_map(|panel| &panel.lines).unique_by(|line| &line.name);
+        lines.sorted_by_key(|line| line.colour == Colour::GREY)
     }
 
     /// How many panels stand side by side, where there is room.
@@ -72,5 +93,33 @@ impl Chart {
             4 => 2,
             count => count.clamp(1, 3),
         }
+    }
+}
+
+impl Style {
+    /// Tells a method's flags apart where they share a panel, since they share its colour.
+    pub fn of(flag: Flag) -> Self {
+        match flag {
+            Flag::None => Self::Solid,
+            Flag::AllocHostPtr => Self::LongDashed,
+            Flag::CopyHostPtr => Self::Dashed,
+            Flag::UseHostPtr => Self::ShortDashed,
+        }
+    }
+
+    /// The lengths of a dash and of the gap after it, in pixels.
+    fn dashes(self) -> Option<[i32; 2]> {
+        match self {
+            Self::Solid | Self::Dots => None,
+            Self::LongDashed => Some([12, 3]),
+            Self::Dashed => Some([6, 4]),
+            Self::ShortDashed => Some([2, 3]),
+        }
+    }
+}
+
+impl Point {
+    pub fn at(x: f64, y: f64) -> Self {
+        Self { x, y, band: None }
     }
 }

@@ -1,37 +1,33 @@
 //! A plot as a small PNG. Plots have few colours, so a palette of 256 loses nothing that shows.
 
-use std::cmp::Reverse;
+use std::iter::repeat_n;
 
 use anyhow::Result;
+use color_quant::NeuQuant;
 use itertools::Itertools;
 
 type Rgb = [u8; 3];
 
-pub fn encode(pixels: &[Rgb], width: u32, height: u32) -> Result<Vec<u8>> {
-    // Colours that agree in their upper five bits are one shade, and the commonest shades make the palette.
-    let shade = |colour: Rgb| colour.iter().fold(0, |shade, &channel| shade << 5 | usize::from(channel >> 3));
-    let stretches = pixels.chunk_by(|a, b| a == b).map(|stretch| (stretch[0], stretch.len())).collect_vec();
-    let mut shades = vec![(0, [0; 3]); 1 << 15];
-    for &(colour, length) in &stretches {
-        let (count, sums) = &mut shades[shade(colour)];
-        *count += length;
-        sums.iter_mut().zip(colour).for_each(|(sum, channel)| *sum += length * usize::from(channel));
-    }
-    let commonest = shades.iter().filter(|(count, _)| *count > 0).sorted_by_key(|(count, _)| Reverse(count)).take(256);
-    let palette = commonest.map(|(count, sums)| sums.map(|sum| ((sum + count / 2) / count) as u8)).collect_vec();
+const WHITE: [u8; 4] = [u8::MAX; 4];
+/// The palette is learnt from one pixel in this many.
+const SAMPLING: i32 = 10;
 
-    let distance = |a: Rgb, b: Rgb| a.iter().zip(b).map(|(&a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
-    let mut nearest = vec![None; shades.len()];
+pub fn encode(pixels: &[Rgb], width: u32, height: u32) -> Result<Vec<u8>> {
+    let stretches = pixels.iter().dedup_with_count().map(|(length, &[r, g, b])| ([r, g, b, u8::MAX], length));
+    let stretches = stretches.collect_vec();
+    // Counted pixel by pixel, the background would crowd out every other colour.
+    let samples =
+        stretches.iter().flat_map(|&(colour, length)| repeat_n(colour, if colour == WHITE { 1 } else { length }));
+    let palette = NeuQuant::new(SAMPLING, 256, samples.collect_vec().as_flattened());
     let mut indices = Vec::with_capacity(pixels.len());
     for (colour, length) in stretches {
-        let find = || palette.iter().position_min_by_key(|&entry| distance(entry, colour)).unwrap_or(0) as u8;
-        indices.resize(indices.len() + length, *nearest[shade(colour)].get_or_insert_with(find));
+        indices.resize(indices.len() + length, palette.index_of(&colour) as u8);
     }
 
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette.as_flattened());
+    encoder.set_palette(palette.color_map_rgb());
     encoder.set_filter(png::Filter::NoFilter);
     encoder.write_header()?.write_image_data(&indices)?;
     Ok(file)

@@ -1,14 +1,16 @@
 //! Old against new: the curves of the series that changed, and the ratio of all.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use crate::{
     analysis::verdict::{Change, Comparison, speed},
-    case::{Case, Job, Series, Suite},
+    case::{Case, ProblemKind, Series, Suite},
     report::{
-        chart::{Axis, Chart, Colour, Line, Panel, Point},
+        chart::{Axis, Chart, Colour, Line, Panel, Point, Style},
         overview,
-        run::points,
+        run::{has_bandwidth, points},
     },
 };
 
@@ -31,20 +33,29 @@ pub fn charts(comparison: &Comparison, subtitle: &str) -> Vec<Chart> {
         let panels = series.into_iter().map(|series| panel(comparison, series, &y)).collect();
         chart(name, title, y, panels)
     };
-    let ratios = overview::panels(&all, |series| {
+    let ratios = overview::panels(&without_wrong_data(comparison, &all), |series| {
         let point = |&case: &Case| {
             let y = speed(comparison.old, comparison.new, case).unwrap_or(f64::NAN);
-            Point { x: case.size.0 as f64, y, band: None }
+            Point::at(case.size.0 as f64, y)
         };
         cases.iter().filter(|case| case.series == series).map(point).collect()
     });
-    let (latencies, transfers) = featured(comparison, &all).into_iter().partition(|series| series.job == Job::MapCall);
+    let (transfers, latencies) = featured(comparison, &all).into_iter().partition(|&series| has_bandwidth(series));
     let charts = [
         curves("bandwidth", "Bandwidth", Axis::Bandwidth, transfers),
         curves("latency", "Latency", Axis::Time, latencies),
         chart("ratio", "Every series: above 1, the new driver is faster", Axis::Ratio("new/old speed".into()), ratios),
     ];
     charts.into_iter().filter(|chart| !chart.panels.is_empty()).collect()
+}
+
+/// A series that gave wrong data at any size gets no ratio: it may be fast because it leaves work undone.
+fn without_wrong_data(comparison: &Comparison, all: &[Series]) -> Vec<Series> {
+    let outcomes = comparison.old.iter().chain(comparison.new).flat_map(|run| &run.summary);
+    let wrong =
+        outcomes.filter(|(_, outcome)| matches!(outcome, Err(problem) if problem.kind == ProblemKind::WrongData));
+    let wrong: BTreeSet<_> = wrong.map(|(case, _)| case.series).collect();
+    all.iter().copied().filter(|series| !wrong.contains(series)).collect()
 }
 
 fn changes<'a>(comparison: &'a Comparison) -> impl Iterator<Item = &'a Change> {
@@ -60,12 +71,15 @@ fn featured(comparison: &Comparison, all: &[Series]) -> Vec<Series> {
 }
 
 fn panel(comparison: &Comparison, series: Series, y: &Axis) -> Panel {
-    let sides = [("new", comparison.new, Colour::VERMILION, false), ("old", comparison.old, Colour::BLUE, true)];
-    let lines = sides.into_iter().rev().flat_map(|(name, runs, colour, dashed)| {
-        runs.iter().map(move |run| Line { name: name.into(), colour, dashed, points: points(&run.summary, series, y) })
+    let sides = [
+        (format!("new: {}", series.method), comparison.new, Colour::of(series.method), Style::Solid),
+        ("old".into(), comparison.old, Colour::GREY, Style::Dashed),
+    ];
+    let lines = sides.into_iter().flat_map(|(name, runs, colour, style)| {
+        runs.iter().map(move |run| Line { name: name.clone(), colour, style, points: points(&run.summary, series, y) })
     });
     // Wide enough to be seen around a single size.
     let spans = changes(comparison).map(|change| change.span).filter(|span| span.series == series);
-    let spans = spans.map(|span| (span.from_bytes.0 as f64 / 1.2, span.to_bytes.0 as f64 * 1.2));
+    let spans = spans.map(|span| (span.from_bytes.0 as f64 / 1.3, span.to_bytes.0 as f64 * 1.3));
     Panel { title: series.to_string(), lines: lines.collect(), spans: spans.collect(), ..Panel::default() }
 }

@@ -9,7 +9,7 @@ mod wording;
 
 use anyhow::Result;
 use itertools::Itertools;
-pub use page::publish;
+pub use page::{folder_name, publish};
 use wording::{Wording, title};
 pub use wording::{change, lapse};
 

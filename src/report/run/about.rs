@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::{
     analysis::summary::FEWEST_ROUNDS,
+    case::ProblemKind,
     report::words::count,
-    setup::DeviceKind,
+    setup::{Device, DeviceKind},
     store::{Environment, Run},
     text::printable,
 };
@@ -32,6 +33,10 @@ impl About {
         let device = &environment.setup.device;
         let rounds = run.rows.iter().map(|row| row.round).unique().count();
         let (mut caveats, mut tags) = (Vec::new(), Vec::new());
+        if run.rows.iter().any(|row| row.outcome.as_ref().is_err_and(|problem| problem.kind == ProblemKind::WrongData))
+        {
+            tags.push("WRONG DATA");
+        }
         if !environment.finished {
             let (done, planned) = (run.rows.len(), environment.planned_rows());
             caveats.push(format!(
@@ -39,10 +44,8 @@ impl About {
             ));
             tags.push("incomplete run");
         }
-        if device.kind == DeviceKind::Cpu {
-            caveats.push("This is a CPU device, not a GPU: its figures and advice say nothing about any GPU.".into());
-            tags.push("CPU device");
-        }
+        caveats.extend(device_caveat(device).map(String::from));
+        tags.extend(device_tag(device));
         if !environment.settings.is_empty() {
             caveats
                 .push(format!("This is one side of an `ab` pair, measured with {}.", environment.settings.join(" ")));
@@ -74,6 +77,17 @@ impl fmt::Display for About {
         write!(f, "{} · driver {} · {}", self.device, self.driver, self.details)?;
         self.caveats.iter().try_for_each(|caveat| write!(f, "\n{caveat}"))
     }
+}
+
+/// What every page must say of a device's figures.
+pub fn device_caveat(device: &Device) -> Option<&'static str> {
+    let caveat = "This is a CPU device, not a GPU: its figures and advice say nothing about any GPU.";
+    (device.kind == DeviceKind::Cpu).then_some(caveat)
+}
+
+/// The same for a plot.
+pub fn device_tag(device: &Device) -> Option<&'static str> {
+    device_caveat(device).map(|_| "CPU device")
 }
 
 fn setup(environment: &Environment, name: &str) -> Vec<(String, String)> {

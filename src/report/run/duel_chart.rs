@@ -6,7 +6,7 @@ use crate::{
     analysis::advice::{Duel, Side},
     case::{Method, Named},
     report::{
-        chart::{Axis, Chart, Colour, Line, Mark, Panel, Point},
+        chart::{Axis, Chart, Colour, Line, Mark, Panel, Point, Style},
         words::{calls, situation},
     },
 };
@@ -41,14 +41,14 @@ fn panel(duel: &Duel) -> Panel {
             Some(Side::Rival) => duel.rival.name(),
             None => "tie",
         };
-        Mark { x: (before.to.0 as f64 * after.from.0 as f64).sqrt(), label: format!("{outcome} from {}", after.from) }
+        Mark { at: (before.to.0 as f64 * after.from.0 as f64).sqrt(), label: format!("{outcome} from {}", after.from) }
     });
     Panel {
         title: situation(duel.job, duel.variant),
         lines: vec![Line {
             name: format!("against {rival}"),
             colour: Colour::of(duel.rival),
-            dashed: false,
+            style: Style::Solid,
             points: points.collect(),
         }],
         marks: marks.collect(),

@@ -10,12 +10,12 @@ mod winners;
 
 use std::path::PathBuf;
 
-pub use about::About;
+pub use about::{About, device_caveat, device_tag};
 use anyhow::Result;
-pub use curves::points;
+pub use curves::{has_bandwidth, points};
 use itertools::Itertools;
 use minijinja::{context, value::Serde};
-pub use problems::failures;
+pub use problems::{Faults, failures};
 pub use summary_csv::write_summary;
 
 use super::{
@@ -43,6 +43,7 @@ pub fn write_page(out: &Out, run: &Run) -> Result<PathBuf> {
         about => Serde(about),
         advice => Serde(advice),
         winners => Serde(winners::Grid::new(&summary)),
+        faults => Serde(Faults::new(&summary)),
         problems => Serde(problems::groups(&summary)),
     };
     page::write(&out.plots_of(run), include_str!("../templates/run.html"), &charts.collect_vec(), content)

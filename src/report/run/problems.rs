@@ -12,6 +12,7 @@ use crate::{
 
 /// The most groups that a terminal shows. The page has all.
 const MOST_SHOWN: usize = 12;
+const MOST_AT_THE_TOP: usize = 3;
 
 /// Series that had one kind of problem at the same sizes.
 #[derive(Serialize)]
@@ -46,6 +47,28 @@ pub fn groups(summary: &Summary) -> Vec<Group> {
             series: members.into_iter().map(|(series, _)| series).collect(),
         })
         .collect()
+}
+
+/// Where the driver misbehaved, for the top of a page.
+#[derive(Serialize)]
+pub struct Faults {
+    pub title: String,
+    /// The gravest few.
+    lines: Vec<String>,
+}
+
+impl Faults {
+    pub fn new(summary: &Summary) -> Option<Self> {
+        let groups = groups(summary).into_iter().filter(|group| group.is_finding).collect_vec();
+        let cases = count(groups.iter().map(|group| group.cases).sum(), "case");
+        let title = match groups.first()?.kind {
+            ProblemKind::WrongData => format!("The driver gave wrong data: {cases} failed"),
+            _ => format!("{cases} failed"),
+        };
+        let line = |group: &Group| format!("{}: {} at {}", group.kind, some_of(&group.series), group.sizes);
+        let rest = (groups.len() > MOST_AT_THE_TOP).then(|| format!("and {} more", groups.len() - MOST_AT_THE_TOP));
+        Some(Self { title, lines: groups.iter().take(MOST_AT_THE_TOP).map(line).chain(rest).collect() })
+    }
 }
 
 /// Where the driver misbehaved.

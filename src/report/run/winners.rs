@@ -18,7 +18,6 @@ use crate::{
 
 #[derive(Serialize)]
 pub struct Grid {
-    sizes: Vec<String>,
     rows: Vec<Row>,
 }
 
@@ -37,8 +36,9 @@ struct Span {
     cells: Vec<Cell>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Cell {
+    size: String,
     speedup: String,
     /// A heading, and each rival's time.
     tip: Vec<String>,
@@ -51,7 +51,7 @@ impl Grid {
         contests.sort_by_key(|contest| !contest.includes_full_kernel());
         let sizes = contests.iter().flat_map(|contest| &contest.sizes).copied().sorted().dedup().collect_vec();
         let rows = contests.iter().map(|contest| row(contest, &sizes)).collect();
-        Self { sizes: sizes.iter().map(Bytes::to_string).collect(), rows }
+        Self { rows }
     }
 }
 
@@ -63,17 +63,22 @@ fn row(contest: &Contest, sizes: &[Bytes]) -> Row {
         Span {
             series: choice.map(|choice| [choice.series.method.name(), choice.series.flag.name()]),
             colour: choice.map(|choice| Colour::of(choice.series.method)),
-            cells: sizes.iter().map(|&size| choice.map_or(Cell::default(), |c| cell(contest, c, size))).collect(),
+            cells: sizes.iter().map(|&size| cell(contest, choice, size)).collect(),
         }
     });
     Row { situation: situation(contest.job, contest.variant), spans: spans.collect() }
 }
 
-fn cell(contest: &Contest, choice: &Choice, size: Bytes) -> Cell {
+fn cell(contest: &Contest, choice: Option<&Choice>, size: Bytes) -> Cell {
+    let Some(choice) = choice else { return Cell { size: size.to_string(), speedup: "-".into(), tip: Vec::new() } };
     let rivals = contest.rivals.iter().filter_map(|&series| Some((series, contest.figure(series.at(size))?.seconds)));
     let ranking = rivals.sorted_by(|a, b| a.1.0.total_cmp(&b.1.0)).map(|(series, time)| {
         format!("{time}: {}{}", way(series), if series == choice.series { " (advised)" } else { "" })
     });
     let speedup = contest.speedup(choice.series.at(size)).filter(|_| choice.series != contest.baseline());
-    Cell { speedup: speedup.map_or("·".into(), times), tip: [size.to_string()].into_iter().chain(ranking).collect() }
+    Cell {
+        size: size.to_string(),
+        speedup: speedup.map_or("·".into(), times),
+        tip: [size.to_string()].into_iter().chain(ranking).collect(),
+    }
 }

@@ -1,33 +1,50 @@
 "use strict";
 const tip = document.getElementById("tip");
 
-function showTip(event, heading, rows) {
-  const element = (tag, ...children) => {
-    const made = document.createElement(tag);
-    made.append(...children);
-    return made;
-  };
-  tip.replaceChildren(element("b", heading), ...rows.map(row => element("div", ...row)));
-  tip.hidden = false;
-  const above = event.clientY - tip.offsetHeight - 20;
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+// `at` is a place in the window. The tip stands above it where there is room.
+function showTip(at, heading, rows) {
+  tip.replaceChildren(element("b", "", heading), ...rows.map(row => element("div", "", ...row)));
+  tip.style.left = 0;
+  const above = at.y - tip.offsetHeight - 20;
   const rightmost = document.documentElement.clientWidth - tip.offsetWidth - 8;
-  tip.style.left = Math.max(8, Math.min(event.clientX + 14, rightmost)) + "px";
-  tip.style.top = (above < 0 ? event.clientY + 20 : above) + "px";
+  tip.style.left = scrollX + Math.max(8, Math.min(at.x + 14, rightmost)) + "px";
+  tip.style.top = scrollY + (above < 0 ? at.y + 20 : above) + "px";
 }
 
 function hideTip() {
-  tip.hidden = true;
+  tip.replaceChildren();
   document.querySelector(".pointed")?.classList.remove("pointed");
 }
-
-// A finger leaves as soon as it lifts, so its tip stays until the next touch or scroll.
-function whenPointedAt(element, show) {
-  element.addEventListener("pointermove", show);
-  element.addEventListener("pointerdown", show);
-  element.addEventListener("pointerleave", event => event.pointerType === "touch" || hideTip());
-}
-addEventListener("scroll", hideTip, true);
 addEventListener("pointerdown", hideTip, true);
+
+// Lets the pointer and the keyboard choose one of `count` items in `area`, which `show(index, pointer)` reads out.
+function makeReadable(area, count, indexAt, show) {
+  let current = 0;
+  const choose = (index, pointer) => {
+    hideTip();
+    if (index < 0) return;
+    current = index;
+    show(index, pointer);
+  };
+  for (const kind of ["pointermove", "pointerdown"]) area.addEventListener(kind, event => choose(indexAt(event), event));
+  // A finger leaves as soon as it lifts, so its tip stays until the next touch.
+  area.addEventListener("pointerleave", event => event.pointerType === "touch" || hideTip());
+  area.addEventListener("focus", () => area.matches(":focus-visible") && choose(current));
+  area.addEventListener("blur", () => area.matches(":hover") || hideTip());
+  area.addEventListener("keydown", event => {
+    if (event.key === "Escape") return hideTip();
+    const wanted = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: count }[event.key];
+    if (wanted === undefined || event.altKey) return;
+    event.preventDefault();
+    choose(Math.max(0, Math.min(wanted, count - 1)));
+  });
+}
 
 for (const figure of document.querySelectorAll("figure")) {
   const buttons = figure.querySelectorAll(".legend button");
@@ -37,25 +54,41 @@ for (const figure of document.querySelectorAll("figure")) {
     figure.querySelectorAll(`[data-key="${key}"]`).forEach(line => line.classList.toggle("off", hide));
   }));
 
-  for (const panel of figure.querySelectorAll("svg")) {
-    const places = JSON.parse(panel.dataset.places);
-    if (places.length === 0) continue;
-    whenPointedAt(panel, event => {
-      const pointer = new DOMPoint(event.clientX, event.clientY).matrixTransform(panel.getScreenCTM().inverse());
-      const [x, heading] = places.reduce((a, b) => Math.abs(a[0] - pointer.x) <= Math.abs(b[0] - pointer.x) ? a : b);
+  for (const panel of figure.querySelectorAll(".panel")) {
+    const headings = JSON.parse(panel.dataset.headings);
+    if (headings.length === 0) continue;
+    const nearest = event => {
+      const pointer = new DOMPoint(event.x, event.y).matrixTransform(panel.getScreenCTM().inverse());
+      const distances = headings.map(([column]) => Math.abs(column - pointer.x));
+      return distances.indexOf(Math.min(...distances));
+    };
+    makeReadable(panel, headings.length, nearest, (index, pointer) => {
+      const [column, heading] = headings[index];
       const rows = [...panel.querySelectorAll("[data-key]:not(.off)")].reverse().flatMap(line => {
-        const value = JSON.parse(line.dataset.values).find(value => value[0] === x);
+        const value = JSON.parse(line.dataset.values)[column];
         const entry = buttons[line.dataset.key];
-        return value ? [[entry.firstChild.cloneNode(), `${entry.textContent}: ${value[1]}`]] : [];
+        return value ? [[entry.firstChild.cloneNode(true), `${entry.textContent}: ${value}`]] : [];
       });
-      panel.querySelector(".cursor").setAttribute("transform", `translate(${x})`);
+      const cursor = panel.querySelector(".cursor");
+      cursor.setAttribute("transform", `translate(${column})`);
       panel.classList.add("pointed");
-      showTip(event, heading, rows);
+      showTip(pointer ?? cursor.getBoundingClientRect(), heading, rows);
     });
   }
 }
 
-for (const cell of document.querySelectorAll("[data-tip]")) {
-  const [heading, ...rows] = JSON.parse(cell.dataset.tip);
-  whenPointedAt(cell, event => showTip(event, heading, rows.map(row => [row])));
+for (const strip of document.querySelectorAll(".winners")) {
+  const cells = [...strip.querySelectorAll("[data-tip]")];
+  makeReadable(strip, cells.length, event => cells.indexOf(event.target.closest("[data-tip]")), (index, pointer) => {
+    const [heading, ...rows] = JSON.parse(cells[index].dataset.tip);
+    cells[index].classList.add("pointed");
+    showTip(pointer ?? cells[index].getBoundingClientRect(), heading, rows.map(row => [row]));
+  });
 }
+
+// Paper has no way to open a section.
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open], .screen-only)");
+  closed.forEach(section => section.open = true);
+  addEventListener("afterprint", () => closed.forEach(section => section.open = false), { once: true });
+});
