@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use super::{Choices, create, run::DEFAULT_ROUNDS};
 use crate::{
@@ -12,6 +13,7 @@ use crate::{
         rounds::{self, Side},
     },
     store::{Environment, Out, Run},
+    text::remark,
 };
 
 /// What sets one side apart from the other.
@@ -36,8 +38,16 @@ impl Pair {
     ) -> Result<Self> {
         let mut cases = selection.cases()?;
         let rounds = rounds.unwrap_or(DEFAULT_ROUNDS);
+        let expects_two_drivers = old.choice_of_driver() != new.choice_of_driver();
         let (old_target, old) = old.describe("old", shared)?;
         let (new_target, new) = new.describe("new", shared)?;
+        if expects_two_drivers && old.setup.device.driver_identity() == new.setup.device.driver_identity() {
+            remark(format!(
+                "warning: both sides load the same driver, {}. If they should not, see that no .icd file or --driver \
+                 names it by its whole path, or use --old-driver and --new-driver",
+                old.setup.device.driver_name()
+            ));
+        }
         // A feature that only one side has must show.
         cases.retain(|&case| [&old, &new].iter().any(|side| selection.suits(case, &side.setup.device)));
         let seed = old.seed;
@@ -61,13 +71,21 @@ impl Pair {
 }
 
 impl SideChoices {
+    /// What may decide which library is loaded.
+    fn choice_of_driver(&self) -> (Option<&String>, Vec<&(String, String)>) {
+        let decides = |name: &str| name.starts_with("LD_") || name.starts_with("OCL_ICD_");
+        (self.driver.as_ref(), self.variables.iter().filter(|(name, _)| decides(name)).collect_vec())
+    }
+
     fn describe(self, name: &str, shared: &Choices) -> Result<(Target, Environment)> {
-        let recorded = self.variables.iter().map(without_folders).collect();
+        // Of two values for one name, the later counts.
+        let variables = self.variables.into_iter().rev().unique_by(|(name, _)| name.clone()).collect_vec();
+        let recorded = variables.iter().rev().map(without_folders).collect();
         let mut choices = shared.clone();
         choices.label = shared.label.as_ref().map(|label| format!("{label}-{name}"));
         let settings = &mut choices.launcher.settings;
         settings.driver = self.driver.or(settings.driver.take());
-        settings.env = self.variables;
+        settings.env = variables;
         settings.has_partner = true;
         let target = choices.target(None).with_context(|| format!("on the {name} side"))?;
         let environment = Environment { settings: recorded, ..choices.environment(&target, None)? };

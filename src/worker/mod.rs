@@ -15,8 +15,9 @@ mod rig;
 mod station;
 mod stock;
 mod timer;
+mod variables;
 
-use std::io;
+use std::{fs::File, io};
 
 use rig::Rig;
 
@@ -29,13 +30,21 @@ use crate::{
 /// Answers requests until its input ends.
 pub fn serve() -> io::Result<()> {
     let mut output = process::take_stdout()?;
-    protocol::send(&mut output, &protocol::version())?;
-    process::fork_under_watch(&mut output)?;
+    let pending_start = variables::pending_start()?;
+    if pending_start.is_none() {
+        protocol::send(&mut output, &protocol::version())?;
+        process::fork_under_watch(&mut output)?;
+    }
     process::steady_malloc();
     let mut worker = Worker::default();
-    for message in process::requests(output.try_clone()?) {
+    let requests = process::requests(output.try_clone()?);
+    if let Some(settings) = pending_start {
+        protocol::send(&mut output, &worker.start(settings))?;
+    }
+    for message in requests {
         let request = message.decode()?;
-        protocol::send(&mut output, &worker.answer(request))?;
+        let answer = worker.answer(request, &output);
+        protocol::send(&mut output, &answer)?;
     }
     Ok(())
 }
@@ -47,9 +56,12 @@ struct Worker {
 }
 
 impl Worker {
-    fn answer(&mut self, request: AnyRequest) -> Reply<serde_json::Value> {
+    fn answer(&mut self, request: AnyRequest, output: &File) -> Reply<serde_json::Value> {
         match request {
-            AnyRequest::Start(request) => reply(request, |Start(settings)| self.start(settings)),
+            AnyRequest::Start(request) => reply(request, |Start(settings)| {
+                variables::set_and_restart(&settings, output)?;
+                self.start(settings)
+            }),
             AnyRequest::FindDrivers(request) => reply(request, |_| Ok(driver::search(&self.settings))),
             AnyRequest::ListDevices(request) => reply(request, |_| driver::list(&self.settings)),
             AnyRequest::ReadMachine(request) => reply(request, |_| Ok(machine::describe())),
@@ -74,9 +86,7 @@ impl Worker {
     }
 
     fn start(&mut self, settings: Settings) -> Reply<()> {
-        for (name, value) in &settings.env {
-            process::set_env(name, value);
-        }
+        variables::check_effect(&settings)?;
         machine::pin(settings.cpus.as_deref())?;
         self.settings = settings;
         Ok(())

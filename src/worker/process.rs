@@ -10,6 +10,11 @@ use std::{
     thread,
 };
 
+use rustix::{
+    io::retry_on_intr,
+    process::{Pid, Signal, WaitOptions, set_parent_process_death_signal, waitpid},
+};
+
 use crate::{
     case::ProblemKind,
     protocol::{self, Message, Reply},
@@ -18,29 +23,26 @@ use crate::{
 /// Keeps standard output for the protocol, and sends what drivers print there to standard error.
 pub fn take_stdout() -> io::Result<File> {
     let private = io::stdout().as_fd().try_clone_to_owned()?;
-    // SAFETY: both descriptors are open, and no Rust object owns either.
-    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
-        return Err(io::Error::last_os_error());
-    }
+    rustix::stdio::dup2_stdout(io::stderr())?;
     Ok(private.into())
 }
 
 /// Returns in a child process, which does the work. This one stays behind to report the child's death, so that a
 /// driver's crash can be told from a lost connection. Only to be called while there is one thread.
 pub fn fork_under_watch(output: &mut File) -> io::Result<()> {
-    let mut status = 0;
-    // SAFETY: with a single thread, the child is a sound copy. The other calls take no pointers but to `status`.
-    unsafe {
-        match libc::fork() {
-            -1 => return Err(io::Error::last_os_error()),
-            0 => {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-                return Ok(());
-            }
-            child => libc::waitpid(child, &mut status, 0),
+    // SAFETY: with a single thread, the child is a sound copy.
+    let child = match unsafe { libc::fork() } {
+        -1 => return Err(io::Error::last_os_error()),
+        0 => {
+            // An emulator may lack this call. The end of its input ends the child all the same.
+            let _ = set_parent_process_death_signal(Some(Signal::KILL));
+            return Ok(());
         }
+        child => Pid::from_raw(child),
     };
-    let status = ExitStatus::from_raw(status);
+    // If SIGCHLD is ignored, this still waits for the child, but gives no status.
+    let waited = retry_on_intr(|| waitpid(child, WaitOptions::empty())).ok().flatten();
+    let status = ExitStatus::from_raw(waited.map_or(0, |(_, status)| status.as_raw()));
     // These signals come from the user.
     if !matches!(status.signal(), Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP)) {
         let hint = if status.signal() == Some(libc::SIGKILL) { "; if memory ran out, lower --max-memory" } else { "" };
