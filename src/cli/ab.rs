@@ -10,11 +10,12 @@ use super::{
     Exit,
     judging::Judging,
     measuring::{Measuring, Sweep},
+    publishing::publish,
 };
 use crate::{
     analysis::verdict::Evidence,
     plan::{Pair, SideChoices},
-    report::{self, comparison::Format},
+    report::comparison::Format,
     setup::Device,
     store::Out,
     text::{remark, say},
@@ -63,8 +64,8 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
     options.judging.warn_if_incomparable(&pair.old, &pair.new);
     let runs = pair.measure(out)?;
 
-    for run in &runs {
-        remark(format!("Report: {}", report::publish(out, run)?.display()));
+    for page in runs.iter().filter_map(|run| publish(out, run)) {
+        remark(format!("Report: {}", page.display()));
     }
     let [old, new] = runs.each_ref().map(Evidence::of);
     let verdict = options.judging.give_verdict(out, &[&old], &[&new], options.format)?;

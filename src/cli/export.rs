@@ -15,7 +15,7 @@ use crate::{
 #[command(after_help = "Example:
   clbandwidth export --format bencher > bencher.json")]
 pub struct Options {
-    /// A run's folder, its rounds.csv or its name [default: the latest run]
+    /// A run's folder, name, label or pack [default: the latest run]
     run: Option<String>,
     #[arg(long, value_enum)]
     format: Format,

@@ -13,6 +13,8 @@ mod history;
 mod judging;
 mod measuring;
 mod options;
+mod pack;
+mod publishing;
 mod report;
 pub mod run;
 
@@ -52,6 +54,8 @@ enum Command {
     History,
     /// Print a run as JSON for Bencher or github-action-benchmark
     Export(export::Options),
+    /// Put the devices, `check` and a run into one file with nothing personal, to attach to an issue
+    Pack(Box<pack::Options>),
     /// Print completions for a shell
     Completions(completions::Options),
     /// Answer requests on standard input (what `--worker` starts)
@@ -73,6 +77,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Ab(options) => ab::main(&out, *options),
         Command::History => history::main(&out),
         Command::Export(options) => export::main(&out, options),
+        Command::Pack(options) => pack::main(&out, *options),
         Command::Devices(options) => devices::main(options),
         Command::Check(options) => check::main(options),
         Command::Completions(options) => completions::main(Cli::command(), options),

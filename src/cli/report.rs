@@ -18,7 +18,7 @@ use crate::{
   clbandwidth report
   clbandwidth report results/ONE-BOARD results/ANOTHER-BOARD")]
 pub struct Options {
-    /// Each a run's folder, its rounds.csv or its name. Several are also laid side by side [default: the latest run]
+    /// Each a run's folder, name, label or pack. Several are also laid side by side [default: the latest run]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
 }
@@ -39,7 +39,9 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
             remark(format!("warning: {} is incomplete", run.name));
         }
         // Someone else's run may be read-only, and the page needs nothing written there.
-        if let Err(error) = report::run::write_summary(&run) {
+        if !run.is_packed()
+            && let Err(error) = report::run::write_summary(&run)
+        {
             remark(format!("warning: {error:#}"));
         }
         say(format!("Report: {}", report::run::write_page(out, &run)?.display()));

@@ -4,12 +4,12 @@ use std::{env, path::Path};
 
 use anyhow::Result;
 use clap::Args;
-use itertools::Itertools;
 
 use super::{
     Exit,
     judging::Judging,
     measuring::{Measuring, Sweep},
+    publishing::publish,
 };
 use crate::{
     analysis::verdict::{Comparison, Evidence, Rules},
@@ -19,7 +19,6 @@ use crate::{
         self,
         comparison::{self, Format},
     },
-    setup::Device,
     store::{Out, Run},
     text::say,
 };
@@ -47,7 +46,7 @@ pub struct Options {
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
     let plan = options.plan(out, &env::current_exe()?)?;
     if options.sweep.list {
-        say(plan.cases_on(&Device::default()).iter().join("\n"));
+        say(plan.listing());
         return Ok(Exit::Clean);
     }
     let side = plan.begin(out, plan.target()?)?;
@@ -75,8 +74,10 @@ impl Options {
         let run = Plan::measure(side)?;
 
         say(report::closing(&run));
-        let page = report::publish(out, &run)?;
-        say(format!("\nResults: {}\nReport:  {}", run.folder.display(), page.display()));
+        say(format!("\nResults: {}", run.folder.display()));
+        if let Some(page) = publish(out, &run) {
+            say(format!("Report:  {}", page.display()));
+        }
         let new = Evidence::of(&run);
         let verdict = match &plan.baseline {
             Some(baseline) => {

@@ -12,6 +12,7 @@ use crate::{
 
 /// The rules that need no device.
 pub fn check(run: &Run, choices: &Choices) -> Result<()> {
+    ensure!(!run.is_packed(), "{}: it is packed", refusal(run));
     same_method(&run.environment, choices).with_context(|| refusal(run))
 }
 

@@ -1,6 +1,7 @@
 //! The plan of `run` and of `cargo bench`.
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use super::{Choices, create, resume};
 use crate::{
@@ -26,6 +27,13 @@ pub struct Request {
     pub resume: Option<String>,
     /// The name of a run to repeat.
     pub baseline: Option<String>,
+}
+
+impl Request {
+    /// For a new run that repeats no other.
+    pub fn new(choices: Choices, selection: Selection, rounds: Option<u32>) -> Self {
+        Self { choices, selection, filter: Filter::default(), rounds, resume: None, baseline: None }
+    }
 }
 
 pub struct Plan {
@@ -64,6 +72,11 @@ impl Plan {
     pub fn cases_on(&self, device: &Device) -> Vec<Case> {
         let is_wanted = |&case: &Case| self.earlier().is_some() || self.selection.suits(case, device);
         self.cases.iter().copied().filter(is_wanted).collect()
+    }
+
+    /// What `--list` prints: the cases that every device gets, one to a line.
+    pub fn listing(&self) -> String {
+        self.cases_on(&Device::default()).iter().join("\n")
     }
 
     /// Keeps these cases, and the controls at their sizes.

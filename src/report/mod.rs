@@ -15,4 +15,4 @@ pub mod side_by_side;
 pub mod terminal;
 pub mod words;
 
-pub use run::{closing, publish};
+pub use run::closing;

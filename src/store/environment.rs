@@ -50,7 +50,11 @@ pub struct Environment {
 impl Environment {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        ensure!(path.exists(), "{} is missing: a run is its whole folder, so keep the files together", path.display());
+        ensure!(
+            file::exists(&path),
+            "{} is missing: a run is its whole folder, so keep the files together",
+            path.display()
+        );
         let read = || Self::parse(&file::read(&path, LARGEST_FILE)?);
         read().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -90,7 +94,7 @@ impl Environment {
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         let json = serde_json::to_string_pretty(self)? + "\n";
-        file::replace(folder, FILE, json.as_bytes())
+        file::replace(&folder.join(FILE), json.as_bytes())
             .with_context(|| format!("cannot write {}", folder.join(FILE).display()))
     }
 }

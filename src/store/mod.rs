@@ -1,9 +1,11 @@
 //! A run on disk.
 
+mod anonymous;
 mod concurrent_runs;
 mod environment;
-mod file;
+pub mod file;
 mod folders;
+pub mod pack;
 mod rounds;
 mod run_folder;
 mod sheet;
@@ -13,6 +15,7 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
+pub use anonymous::Anonymiser;
 use anyhow::Result;
 pub use environment::{Environment, FORMAT_VERSION};
 pub use folders::{Out, or_pass_over};
@@ -23,16 +26,17 @@ pub use writer::Writer;
 #[derive(Clone, Debug)]
 pub struct Run {
     pub name: String,
+    /// Or the file of a packed run.
     pub folder: PathBuf,
     pub environment: Environment,
     pub rows: Vec<Row>,
 }
 
 impl Run {
-    /// `path` is the run's folder, or the file with its rounds.
+    /// `path` is the run's folder, the file with its rounds, or a packed run.
     pub fn open(path: &Path) -> Result<Self> {
         let (folder, rounds) = match path.parent() {
-            Some(parent) if path.is_file() => {
+            Some(parent) if path.is_file() && !pack::is_pack(path) => {
                 (if parent == Path::new("") { Path::new(".") } else { parent }, path.to_owned())
             }
             _ => (path, path.join(rounds::FILE)),
@@ -41,9 +45,22 @@ impl Run {
         let rounds::Rounds { rows, torn } = rounds::read(&rounds, &environment.cases)?;
         // A copy that was cut off, or a sheet that was filtered, is no longer the whole run.
         environment.finished &= !torn && rows.len() >= environment.planned_rows();
-        let name = folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, folder: folder.to_owned(), environment, rows })
+        Ok(Self { name: name_of(folder)?, folder: folder.to_owned(), environment, rows })
     }
+
+    /// Nothing can be written into such a run.
+    pub fn is_packed(&self) -> bool {
+        pack::is_pack(&self.folder)
+    }
+}
+
+/// The name of the run in a folder or a pack.
+fn name_of(folder: &Path) -> Result<String> {
+    let path = folder.canonicalize()?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // The name becomes a folder of plots, and `...tar.gz` must not leave `..`.
+    let stem = name.strip_suffix(pack::SUFFIX).filter(|_| path.is_file() && !name.starts_with('.'));
+    Ok(stem.unwrap_or(&name).to_owned())
 }
 
 /// Any text as a harmless part of a file's name.

@@ -71,7 +71,7 @@ pub(super) fn read(path: &Path, planned: &[Case]) -> Result<Rounds> {
 }
 
 pub(super) fn parse(text: &str, planned: &[Case]) -> Result<Rounds> {
-    let Some(sheet) = Sheet::parse(text, &["job", "method"]) else {
+    let Some(sheet) = Sheet::parse(text, &["job", "method"])? else {
         bail!("it is not a run's {FILE}, which has the header {}", HEADER.trim_end());
     };
     ensure!(

@@ -1,12 +1,18 @@
 //! A CSV file as we write it, as a spreadsheet saves it again, or as a power cut leaves it.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::{io::Read, iter};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord};
 use itertools::{Itertools, iproduct};
+
+use crate::units::Bytes;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// A title and notes may stand above the header.
 const HEADER_WITHIN: usize = 50;
+/// Each cell of a row takes many times its size in memory.
+const LONGEST_ROW: Bytes = Bytes::mib(1);
 
 pub struct Sheet {
     /// With `\n` for every line end, and torn lines left empty.
@@ -21,26 +27,32 @@ pub struct Sheet {
 
 impl Sheet {
     /// The header is the first line that has a cell for each of the `landmarks`.
-    pub fn parse(text: &str, landmarks: &[&str]) -> Option<Self> {
-        // After a power cut, blocks that never reached the disk read as NULs.
-        let text = text.replace("\r\n", "\n");
-        let lines = || text.split(['\n', '\r']).map(|line| if line.contains('\0') { "" } else { line });
-        let (header_line, delimiter, names) = iproduct!((1..).zip(lines().take(HEADER_WITHIN)), DELIMITERS)
+    pub fn parse(text: &str, landmarks: &[&str]) -> Result<Option<Self>> {
+        let torn = text.contains('\0');
+        let text = whole_lines(text)?;
+        let header = iproduct!((1..).zip(text.lines().take(HEADER_WITHIN)), DELIMITERS)
             .map(|((number, line), delimiter)| (number, delimiter, column_names(line, delimiter)))
-            .find(|(.., names)| landmarks.iter().all(|landmark| names.iter().any(|name| name == landmark)))?;
-        let mut sheet = Self { text: lines().join("\n"), delimiter, header_line, names, torn: text.contains('\0') };
+            .find(|(.., names)| landmarks.iter().all(|landmark| names.iter().any(|name| name == landmark)));
+        let Some((header_line, delimiter, names)) = header else { return Ok(None) };
+        let mut sheet = Self { text, delimiter, header_line, names, torn };
         sheet.drop_torn_end();
-        Some(sheet)
+        Ok(Some(sheet))
     }
 
     /// A last line without a line end is whole if it has all its cells, or if short lines are this file's habit.
     fn drop_torn_end(&mut self) {
-        let Some((above, last)) = self.text.rsplit_once('\n') else { return };
-        let short = |line: &str| cells(line, self.delimiter).is_some_and(|cells| cells.len() < self.names.len());
-        if short(last) && !above.lines().skip(self.header_line).any(short) {
-            self.text.truncate(above.len());
+        let (above, last) = self.body().rsplit_once('\n').unwrap_or(("", self.body()));
+        let has_short_row =
+            |text| records(text, self.delimiter).map_while(Result::ok).any(|cells| cells.len() < self.names.len());
+        if has_short_row(last) && !has_short_row(above) {
+            self.text.truncate(self.text.len() - last.len());
             self.torn = true;
         }
+    }
+
+    /// What stands below the header.
+    fn body(&self) -> &str {
+        self.text.splitn(self.header_line + 1, '\n').nth(self.header_line).unwrap_or_default()
     }
 
     pub fn column(&self, name: &str) -> Result<Option<usize>> {
@@ -57,11 +69,10 @@ impl Sheet {
     /// Gives `take` each row below the header that has anything in it, with its line number.
     pub fn each_row(&self, mut take: impl FnMut(usize, &StringRecord) -> Result<()>) -> Result<()> {
         let mut lines = (1..).zip(self.text.lines()).skip(self.header_line);
-        let body = self.text.splitn(self.header_line + 1, '\n').nth(self.header_line).unwrap_or_default();
-        let (mut reader, mut record) = (reader(body, self.delimiter), StringRecord::new());
-        while reader.read_record(&mut record)? {
+        for record in records(self.body(), self.delimiter) {
             // The reader's own count is off after empty lines.
             let line = lines.find(|(_, line)| !line.is_empty()).map_or(0, |(number, _)| number);
+            let record = record.with_context(|| format!("line {line}"))?;
             lines.by_ref().take(record.as_slice().matches('\n').count()).for_each(drop);
             match record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).last() {
                 None => {}
@@ -75,16 +86,40 @@ impl Sheet {
     }
 }
 
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+/// The text with `\n` for every line end. After a power cut, blocks that never reached the disk read as NULs, and
+/// their lines are left empty.
+fn whole_lines(text: &str) -> Result<String> {
+    let lines = || {
+        let lines = text.split("\r\n").flat_map(|part| part.split(['\n', '\r']));
+        lines.map(|line| if line.contains('\0') { "" } else { line })
+    };
+    if let Some((number, line)) = (1..).zip(lines()).find(|(_, line)| line.len() as u64 > LONGEST_ROW.0) {
+        bail!("line {number} has {}, and the limit for a row is {LONGEST_ROW}", Bytes(line.len() as u64));
+    }
+    let mut whole = String::new();
+    whole.try_reserve_exact(text.len())?;
+    whole.extend(Itertools::intersperse(lines(), "\n"));
+    Ok(whole)
 }
 
-fn cells(line: &str, delimiter: u8) -> Option<StringRecord> {
-    reader(line, delimiter).records().next()?.ok()
+/// Between quotes a row may go on over any number of lines, so the reader is given only so much for each.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord>> {
+    let input = text.as_bytes().take(0);
+    let mut reader = ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(input);
+    iter::from_fn(move || {
+        reader.get_mut().set_limit(2 * LONGEST_ROW.0);
+        let mut record = StringRecord::new();
+        let found = reader.read_record(&mut record);
+        if reader.get_ref().limit() == 0 {
+            return Some(Err(anyhow!("the row goes on past the limit of {LONGEST_ROW}. Is a quote not closed?")));
+        }
+        found.map(|found| found.then_some(record)).map_err(Into::into).transpose()
+    })
 }
 
 fn column_names(line: &str, delimiter: u8) -> Vec<String> {
-    cells(line, delimiter).iter().flatten().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_")).collect()
+    let cells = records(line, delimiter).next().and_then(Result::ok);
+    cells.iter().flatten().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_")).collect()
 }
 
 /// A number with a decimal point or a decimal comma.

@@ -40,7 +40,7 @@ impl Writer {
     }
 
     fn start(run: Run, folder: RunFolder) -> Result<Self> {
-        file::replace(&run.folder, rounds::FILE, &rounds::content(&run.rows)?)?;
+        file::replace(&run.folder.join(rounds::FILE), &rounds::content(&run.rows)?)?;
         let rounds = File::options().append(true).open(run.folder.join(rounds::FILE))?;
         let mut writer = Self { run, rounds, folder };
         writer.update(|_| ())?;
@@ -85,7 +85,7 @@ fn keep_if_edited(run: &Run) -> Result<()> {
     let surely_whole = &run.rows[..run.rows.len().saturating_sub(1)];
     if !theirs.starts_with(&rounds::content(surely_whole)?) {
         let name = format!("rounds-before-resume-{}.csv", run.rows.len());
-        file::replace(&run.folder, &name, &theirs)?;
+        file::replace(&run.folder.join(name), &theirs)?;
     }
     Ok(())
 }

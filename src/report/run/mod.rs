@@ -27,12 +27,7 @@ use crate::{
     store::{Out, Run},
 };
 
-/// Writes `summary.csv`, the plots and the page, and returns the page's path.
-pub fn publish(out: &Out, run: &Run) -> Result<PathBuf> {
-    write_summary(run)?;
-    write_page(out, run)
-}
-
+/// Writes the plots and the page, and returns the page's path.
 pub fn write_page(out: &Out, run: &Run) -> Result<PathBuf> {
     let summary = summarise(&run.rows);
     let about = About::new(run);
