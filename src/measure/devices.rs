@@ -33,12 +33,12 @@ pub struct Target {
     pub device: Device,
 }
 
-/// Everything that was found, and everything that was tried in vain.
+/// Everything that was found, and everything that was tried and gave no device.
 pub struct Survey {
     /// A device's place here is its number. One that cannot be described keeps its place.
     pub devices: Vec<Found>,
     /// Drivers and platforms that gave no device.
-    pub dead_ends: Vec<DeadEnd>,
+    pub passed_over: Vec<PassedOver>,
     search: Search,
 }
 
@@ -47,7 +47,7 @@ pub struct Found {
     pub target: Reply<Target>,
 }
 
-pub struct DeadEnd {
+pub struct PassedOver {
     pub place: String,
     pub reason: Reason,
 }
@@ -91,7 +91,7 @@ impl Survey {
     pub fn take(launcher: &Launcher) -> Result<Self> {
         let search: Search = launcher.start()?.ask(&protocol::FindDrivers)?;
         let drivers = search.drivers.clone();
-        let mut survey = Self { devices: Vec::new(), dead_ends: Vec::new(), search };
+        let mut survey = Self { devices: Vec::new(), passed_over: Vec::new(), search };
         let mut seen = HashSet::new();
         for batch in drivers.chunks(PROBES_AT_ONCE) {
             let probes: Vec<_> = thread::scope(|scope| {
@@ -125,17 +125,17 @@ impl Survey {
             Err(Problem { kind, note }) => {
                 let reason = if kind.is_finding() { Reason::Broken(note) } else { Reason::Absent(note) };
                 let place = launcher.settings.driver.clone().unwrap_or_default();
-                return self.dead_ends.push(DeadEnd { place, reason });
+                return self.passed_over.push(PassedOver { place, reason });
             }
         };
         if platforms.is_empty() {
-            self.dead_ends.push(DeadEnd { place: library.clone(), reason: Reason::Empty });
+            self.passed_over.push(PassedOver { place: library.clone(), reason: Reason::Empty });
         }
         for (platform, listed) in platforms.into_iter().enumerate() {
             let place = format!("{} ({library})", listed.name);
             match listed.devices {
-                Err(problem) => self.dead_ends.push(DeadEnd { place, reason: Reason::Broken(problem.note) }),
-                Ok(devices) if devices.is_empty() => self.dead_ends.push(DeadEnd { place, reason: Reason::Empty }),
+                Err(problem) => self.passed_over.push(PassedOver { place, reason: Reason::Broken(problem.note) }),
+                Ok(devices) if devices.is_empty() => self.passed_over.push(PassedOver { place, reason: Reason::Empty }),
                 Ok(devices) => self.devices.extend(devices.into_iter().enumerate().map(|(index, device)| {
                     let address = Address { platform, device: index };
                     let target = device.map(|device| Target { launcher: launcher.clone(), address, device });
@@ -187,8 +187,8 @@ impl Survey {
     }
 
     fn faults(&self) -> impl Iterator<Item = String> {
-        let broken = self.dead_ends.iter().filter(|end| matches!(end.reason, Reason::Broken(_)));
-        broken.map(DeadEnd::to_string).chain(self.broken_devices())
+        let broken = self.passed_over.iter().filter(|end| matches!(end.reason, Reason::Broken(_)));
+        broken.map(PassedOver::to_string).chain(self.broken_devices())
     }
 
     fn refusal(&self, headline: &str) -> anyhow::Error {
@@ -199,8 +199,8 @@ impl Survey {
         let item = |text: String| format!("  - {text}");
         section("There are", self.working().map(line).collect());
         let folders = self.search.folders.iter().map(|folder| format!("the .icd files in {}", printable(folder)));
-        let dead_ends = self.dead_ends.iter().map(DeadEnd::to_string);
-        section("Tried", folders.chain(dead_ends).chain(self.broken_devices()).map(item).collect());
+        let passed_over = self.passed_over.iter().map(PassedOver::to_string);
+        section("Tried", folders.chain(passed_over).chain(self.broken_devices()).map(item).collect());
         section("On this machine", self.obstacles().iter().cloned().map(item).collect());
         if !self.search.exclusive && self.working().all(|(_, target)| target.device.kind != DeviceKind::Gpu) {
             lines.push(REMEDIES.into());
@@ -209,7 +209,7 @@ impl Survey {
     }
 }
 
-impl std::fmt::Display for DeadEnd {
+impl std::fmt::Display for PassedOver {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let reason = self.reason.to_string();
         let text = if reason.starts_with(&self.place) { reason } else { format!("{}: {reason}", self.place) };

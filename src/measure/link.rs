@@ -22,15 +22,15 @@ use crate::{
 };
 
 /// How long a worker may take to go once it has been told to.
-const GRACE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a worker whose driver hangs may take to show that the connection to it still works.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(10);
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A wait is made of this many short ones, so that time spent suspended (Ctrl-Z) is not held against the driver.
 const TICKS: u32 = 20;
 /// Larger transfers get more time in proportion.
 const SIZE_PER_TIMEOUT: Bytes = Bytes::mib(256);
 /// A connection to a board, or an emulator, may be slow to start whatever the cases' time-out is.
-const GREETING: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// How to start workers.
 #[derive(Clone, Debug)]
@@ -59,10 +59,10 @@ impl Launcher {
 
         let (sender, replies) = mpsc::channel();
         thread::spawn(move || protocol::messages(BufReader::new(output)).try_for_each(|message| sender.send(message)));
-        let last_words = Arc::<Mutex<String>>::default();
-        let (latest, (listening, silence)) = (last_words.clone(), mpsc::channel());
+        let last_output = Arc::<Mutex<String>>::default();
+        let (latest, (output_open, output_closed)) = (last_output.clone(), mpsc::channel());
         thread::spawn(move || {
-            let _listening = listening;
+            let _output_open = output_open;
             for line in BufReader::new(errors).split(b'\n').map_while(Result::ok) {
                 if let (Ok(mut latest), false) = (latest.lock(), line.trim_ascii().is_empty()) {
                     *latest = String::from_utf8_lossy(line.trim_ascii()).chars().take(300).collect();
@@ -70,9 +70,16 @@ impl Launcher {
             }
         });
 
-        let mut link =
-            Link { input: child.stdin.take(), child, replies, last_words, silence, timeout: self.timeout, lost: false };
-        let theirs: String = match link.receive(GREETING.max(self.timeout)) {
+        let mut link = Link {
+            input: child.stdin.take(),
+            child,
+            replies,
+            last_output,
+            output_closed,
+            timeout: self.timeout,
+            lost: false,
+        };
+        let theirs: String = match link.receive(START_TIMEOUT.max(self.timeout)) {
             Ok(version) => version,
             Err(problem) => bail!("`{command} worker` did not answer: {}", problem.note),
         };
@@ -91,9 +98,9 @@ pub struct Link {
     input: Option<ChildStdin>,
     replies: Receiver<Message>,
     /// The last line that the worker or its driver printed.
-    last_words: Arc<Mutex<String>>,
+    last_output: Arc<Mutex<String>>,
     /// Disconnects when nothing more will be printed.
-    silence: Receiver<()>,
+    output_closed: Receiver<()>,
     timeout: Duration,
     lost: bool,
 }
@@ -113,13 +120,13 @@ impl Link {
         match self.receive::<Reply<R::Answer>>(self.timeout * timeouts)? {
             Err(crash) if crash.kind == ProblemKind::Crashed => {
                 self.end();
-                Err(self.with_last_words(crash))
+                Err(self.with_last_output(crash))
             }
             reply => reply,
         }
     }
 
-    /// Whether the worker went without a word. A driver's crash is always reported, so this is not one.
+    /// Whether the worker ended or fell silent with no report. A driver's crash is always reported, so this is not one.
     pub fn is_lost(&self) -> bool {
         self.lost
     }
@@ -136,7 +143,7 @@ impl Link {
             Err(RecvTimeoutError::Timeout) => {
                 // A worker answers the end of its input whatever its driver is doing.
                 self.input = None;
-                self.lost = self.replies.recv_timeout(SIGN_OF_LIFE).is_err();
+                self.lost = self.replies.recv_timeout(GOODBYE_TIMEOUT).is_err();
                 self.end();
                 Err(ProblemKind::Timeout.because(match self.lost {
                     true => format!("the connection to the worker was lost (silent for {timeout:?})"),
@@ -146,16 +153,16 @@ impl Link {
             Err(RecvTimeoutError::Disconnected) => {
                 self.lost = true;
                 let how = self.end();
-                Err(self.with_last_words(
+                Err(self.with_last_output(
                     ProblemKind::Crashed.because(format!("the connection to the worker was lost ({how})")),
                 ))
             }
         }
     }
 
-    fn with_last_words(&self, mut problem: Problem) -> Problem {
-        let _ = self.silence.recv_timeout(GRACE);
-        if let Some(words) = self.last_words.lock().ok().filter(|words| !words.is_empty()) {
+    fn with_last_output(&self, mut problem: Problem) -> Problem {
+        let _ = self.output_closed.recv_timeout(EXIT_TIMEOUT);
+        if let Some(words) = self.last_output.lock().ok().filter(|words| !words.is_empty()) {
             problem.note += &format!("; it last printed \"{words}\"");
         }
         problem
@@ -164,12 +171,12 @@ impl Link {
     /// The end of its input ends a worker, wherever it runs and whatever its driver is doing.
     fn end(&mut self) -> String {
         self.input = None;
-        match self.child.wait_timeout(GRACE) {
+        match self.child.wait_timeout(EXIT_TIMEOUT) {
             Ok(Some(status)) => status.to_string(),
             _ => {
                 let _ = self.child.kill();
                 // A process stuck in a kernel driver cannot be reaped, and is not waited for.
-                let _ = self.child.wait_timeout(GRACE);
+                let _ = self.child.wait_timeout(EXIT_TIMEOUT);
                 "killed".into()
             }
         }

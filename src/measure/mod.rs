@@ -1,7 +1,7 @@
 //! Starts workers, orders cases, runs rounds and enforces time-outs.
 
 pub mod checks;
-mod climate;
+mod clocks;
 pub mod devices;
 mod health;
 mod link;

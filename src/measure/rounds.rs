@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::{Itertools, iproduct};
 use statrs::statistics::{Data, Median, Statistics};
 
-use super::{Session, climate, devices::Target, progress::Progress};
+use super::{Session, clocks, devices::Target, progress::Progress};
 use crate::{
     case::{Case, Timing},
     protocol::{Effort, Samples},
@@ -65,7 +65,7 @@ pub fn complete<const SIDES: usize>(mut sides: [Side; SIDES]) -> Result<[Run; SI
         }
         for (session, writer) in sessions.iter_mut().zip(&mut writers) {
             let readings = session.end_worker();
-            writer.update(|environment| readings.iter().for_each(|now| climate::record(environment, now)))?;
+            writer.update(|environment| readings.iter().for_each(|now| clocks::record(environment, now)))?;
         }
         progress.round_done(round);
     }

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    Link, climate,
+    Link, clocks,
     devices::Target,
     health::{Health, is_fatal},
 };
@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
                     device.driver_name()
                 );
                 self.failed_starts.clear();
-                match self.warms_up.then(|| climate::warm_up(&mut link)).transpose() {
+                match self.warms_up.then(|| clocks::warm_up(&mut link)).transpose() {
                     Ok(reading) => {
                         self.readings.extend(reading);
                         Ok(())

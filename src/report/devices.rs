@@ -25,8 +25,8 @@ pub fn text(survey: &Survey, default: usize, machine: &Machine) -> String {
             vec![("library", library.clone()), ("error", problem.note.clone())],
         ),
     });
-    let dead_ends = survey.dead_ends.iter().filter(|end| !matches!(end.reason, Reason::Absent(_)));
-    let passed_over = dead_ends.map(ToString::to_string).chain(survey.obstacles().iter().cloned());
+    let tried = survey.passed_over.iter().filter(|end| !matches!(end.reason, Reason::Absent(_)));
+    let passed_over = tried.map(ToString::to_string).chain(survey.obstacles().iter().cloned());
     let passed_over = passed_over.map(|line| format!("\n  {line}")).join("");
     devices
         .chain((!passed_over.is_empty()).then(|| format!("Passed over{passed_over}")))
@@ -47,7 +47,7 @@ pub fn json(survey: &Survey, default: Option<usize>, machine: &Machine) -> serde
         }
         Err(problem) => json!({ "index": index, "library": library, "broken": true, "reason": problem.note }),
     });
-    let passed_over = survey.dead_ends.iter().map(|end| {
+    let passed_over = survey.passed_over.iter().map(|end| {
         json!({ "place": end.place, "broken": matches!(end.reason, Reason::Broken(_)), "reason": end.reason.to_string() })
     });
     serde_json::to_string_pretty(&json!({

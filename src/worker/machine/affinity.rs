@@ -1,16 +1,15 @@
 //! Keeping the worker, and so the driver's threads, on chosen cores.
 
-use std::{fs, io, mem};
+use std::{fs, io};
 
 use itertools::Itertools;
+use rustix::thread::{CpuSet, Pid, sched_getaffinity, sched_setaffinity};
 
 use super::{
     cpu::{self, Cores},
     sysfs::Node,
 };
 use crate::{case::ProblemKind, protocol::Reply};
-
-const MOST_CORES: usize = 8 * size_of::<libc::cpu_set_t>();
 
 /// Moves every thread to the cores in `list`, or to the big ones. Threads that start later inherit them.
 pub fn pin(list: Option<&str>) -> Reply<()> {
@@ -23,7 +22,7 @@ pub fn pin(list: Option<&str>) -> Reply<()> {
     };
     let bad = |why: String| ProblemKind::Failed.because(format!("--cpus {list}: {why}"));
     let wanted = parse(list).ok_or_else(|| bad("give core numbers and ranges, such as 4-7 or 0,2".into()))?;
-    // Linux drops the cores that it cannot give, without a word.
+    // Linux drops the cores that it cannot give, and reports no error.
     if confine(&wanted).is_err() || allowed() != wanted {
         return Err(bad(format!("not all of these cores can be used; this process may run on {}", format(&before))));
     }
@@ -31,26 +30,16 @@ pub fn pin(list: Option<&str>) -> Reply<()> {
 }
 
 pub fn allowed() -> Cores {
-    // SAFETY: all zeroes is the empty set, the size is the set's own, and every index is inside it.
-    unsafe {
-        let mut set = mem::zeroed();
-        libc::sched_getaffinity(0, size_of_val(&set), &mut set);
-        (0..MOST_CORES).filter(|&core| libc::CPU_ISSET(core, &set)).collect()
-    }
+    let set = sched_getaffinity(None).unwrap_or_default();
+    (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
 }
 
 fn confine(cores: &Cores) -> io::Result<()> {
+    let mut set = CpuSet::new();
+    cores.iter().for_each(|&core| set.set(core));
     let threads = fs::read_dir("/proc/self/task")?.flatten();
     for thread in threads.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
-        // SAFETY: as in `allowed`; `parse` admits no core outside the set.
-        let status = unsafe {
-            let mut set = mem::zeroed();
-            cores.iter().for_each(|&core| libc::CPU_SET(core, &mut set));
-            libc::sched_setaffinity(thread, size_of_val(&set), &set)
-        };
-        if status != 0 {
-            return Err(io::Error::last_os_error());
-        }
+        sched_setaffinity(Pid::from_raw(thread), &set)?;
     }
     Ok(())
 }
@@ -61,7 +50,7 @@ pub fn parse(list: &str) -> Option<Cores> {
     for part in list.split([',', ' ']).filter(|part| !part.is_empty()) {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
         let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
-        cores.extend((first <= last && last < MOST_CORES).then_some(first..=last)?);
+        cores.extend((first <= last && last < CpuSet::MAX_CPU).then_some(first..=last)?);
     }
     Some(cores).filter(|cores| !cores.is_empty())
 }

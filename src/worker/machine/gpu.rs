@@ -1,8 +1,7 @@
 //! The GPU's kernel side.
 
-use std::{ffi::CString, os::unix::ffi::OsStrExt};
-
 use itertools::Itertools;
+use rustix::fs::{Access, access};
 
 use super::sysfs::Node;
 
@@ -53,8 +52,5 @@ pub fn obstacles() -> Vec<String> {
 
 /// Asks without opening, which would wake the driver.
 fn may_open(node: &Node) -> bool {
-    CString::new(node.path().as_os_str().as_bytes()).is_ok_and(|path| {
-        // SAFETY: the path is a live C string.
-        unsafe { libc::access(path.as_ptr(), libc::R_OK | libc::W_OK) == 0 }
-    })
+    access(node.path(), Access::READ_OK | Access::WRITE_OK).is_ok()
 }
