@@ -1,6 +1,9 @@
 //! What a worker and its parent say to each other: one JSON message to a line.
 
-use std::io::{self, BufRead, Write};
+use std::{
+    io::{self, BufRead, Write},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -75,6 +78,19 @@ requests! {
 
 pub type Reply<T> = Result<T, Problem>;
 
+/// What a worker may send that is no reply.
+#[derive(Serialize, Deserialize)]
+pub enum Notice {
+    /// Once in each [`Notice::PERIOD`], while its driver is compiling.
+    Computing,
+    /// Its last message, whatever its driver is doing.
+    InputEnded,
+}
+
+impl Notice {
+    pub const PERIOD: Duration = Duration::from_millis(200);
+}
+
 /// Where drivers may be.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Search {
@@ -86,6 +102,8 @@ pub struct Search {
     pub exclusive: bool,
     /// What keeps this machine's GPU out of reach.
     pub obstacles: Vec<String>,
+    /// What else to try on such a machine, if no GPU is found.
+    pub remedies: Vec<String>,
 }
 
 /// What one driver offers.

@@ -67,12 +67,11 @@ fn comparable<'a>(old: &'a [Evidence], new: &'a [Evidence]) -> Result<[Vec<&'a E
     }
     // The spread between two drivers would pass for noise, and hide a regression.
     for (name, runs) in ["OLD", "NEW"].iter().zip(&sides) {
-        let devices = runs.iter().map(|run| &run.environment.setup.device).unique_by(|device| device.driver_identity());
-        let drivers = devices.map(|device| device.driver_name()).collect_vec();
+        let devices = runs.iter().map(|run| &run.environment.setup.device);
         ensure!(
-            drivers.len() == 1,
+            devices.clone().array_combinations().all(|[one, other]| one.same_driver(other)),
             "{name} stands for runs of several drivers or builds ({}): name one run, or a label of one driver",
-            drivers.join(", ")
+            devices.map(|device| device.driver_name()).unique().join(", ")
         );
     }
     Ok(sides)

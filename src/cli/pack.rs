@@ -62,7 +62,7 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
     let target = choices.target(stored.as_ref().map(|run| &run.environment))?;
     if let Some(run) = &stored {
         ensure!(
-            run.environment.setup.device.driver_identity() == target.device.driver_identity(),
+            run.environment.setup.device.same_driver(&target.device),
             "{} was measured with another driver than the one to be checked: name its --driver, or pack a new run",
             run.name
         );

@@ -36,17 +36,20 @@ pub fn warm_up(link: &mut Link) -> Reply<Machine> {
             }
         }
     }
+    // Only the time from here on belongs to cases.
+    machine.clocks.iter_mut().for_each(|clock| clock.time_at.clear());
     Ok(machine)
 }
 
-/// Keeps the highest clocks and temperatures, and warns once of each thing that has slowed the machine.
+/// Keeps the highest clocks and temperatures, adds up the times, and warns once of each thing that has slowed the machine.
 pub fn record(environment: &mut Environment, now: &Machine) {
     let machine = &mut environment.setup.machine;
     let mut warnings: Vec<_> =
         now.throttled_by.iter().map(|device| format!("the machine was throttled for heat, by {device}")).collect();
+    warnings.extend(now.pin_note());
     for now in &now.clocks {
         let Some(clock) = machine.clocks.iter_mut().find(|clock| clock.name == now.name) else { continue };
-        clock.current = clock.current.max(now.current);
+        clock.absorb(now);
         let name = format!("the {} clock ({})", clock.kind, clock.name);
         if let Some((first, _)) = clock.max.zip(now.max).filter(|(first, now)| now < first) {
             warnings.push(format!("{name} was throttled during the run, to below {first}"));

@@ -18,12 +18,6 @@ use crate::{
 /// An ssh server starts to turn connections away when ten are logging in.
 const PROBES_AT_ONCE: usize = 6;
 
-const REMEDIES: &str = "What to do:
-  - Install your GPU's OpenCL driver: libmali on Rockchip boards, or mesa-opencl-icd with RUSTICL_ENABLE=panfrost.
-  - On Mali, see that the kernel module is loaded (/dev/mali0 exists), and that you are in the `video` group.
-  - If the driver is somewhere else, name it with --driver PATH.
-  - To try clbandwidth without a GPU, install a CPU driver: sudo apt install pocl-opencl-icd";
-
 /// A device, and how to reach it again.
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -89,7 +83,7 @@ pub fn choose(launcher: &Launcher, wanted: Option<&str>, earlier: Option<&Device
 
 impl Survey {
     pub fn take(launcher: &Launcher) -> Result<Self> {
-        let search: Search = launcher.start()?.ask(&protocol::FindDrivers)?;
+        let search: Search = launcher.start_once()?.ask(&protocol::FindDrivers)?;
         let drivers = search.drivers.clone();
         let mut survey = Self { devices: Vec::new(), passed_over: Vec::new(), search };
         let mut seen = HashSet::new();
@@ -145,8 +139,13 @@ impl Survey {
         }
     }
 
+    /// None once a GPU works, as they are only guesses at why it does not.
     pub fn obstacles(&self) -> &[String] {
-        &self.search.obstacles
+        if self.has_gpu() { &[] } else { &self.search.obstacles }
+    }
+
+    fn has_gpu(&self) -> bool {
+        self.working().any(|(_, target)| target.device.kind == DeviceKind::Gpu)
     }
 
     fn working(&self) -> impl Iterator<Item = (usize, &Target)> {
@@ -174,7 +173,8 @@ impl Survey {
         let by_name = |device: &Device| matches(&device.name) || device.gpu_model().is_some_and(|name| matches(&name));
         let found = self.working().filter(|(_, target)| by_name(&target.device)).collect_vec();
         // Of identical devices the first will do.
-        if !found.iter().map(|(_, target)| (&target.device.name, target.device.driver_identity())).all_equal() {
+        let mut pairs = found.iter().map(|(_, target)| &target.device).tuple_windows();
+        if !pairs.all(|(one, other)| one.name == other.name && one.same_driver(other)) {
             bail!("--device matches several devices; give a number:\n{}", found.into_iter().map(line).join("\n"));
         }
         found.first().map(|&(_, target)| target).ok_or_else(missing)
@@ -202,8 +202,8 @@ impl Survey {
         let passed_over = self.passed_over.iter().map(PassedOver::to_string);
         section("Tried", folders.chain(passed_over).chain(self.broken_devices()).map(item).collect());
         section("On this machine", self.obstacles().iter().cloned().map(item).collect());
-        if !self.search.exclusive && self.working().all(|(_, target)| target.device.kind != DeviceKind::Gpu) {
-            lines.push(REMEDIES.into());
+        if !self.search.exclusive && !self.has_gpu() {
+            section("What to do", self.search.remedies.iter().cloned().map(item).collect());
         }
         anyhow!(lines.join("\n"))
     }
@@ -219,12 +219,9 @@ impl std::fmt::Display for PassedOver {
 
 fn probe(launcher: &Launcher, driver: Option<String>) -> Result<(Launcher, Reply<Listing>)> {
     let launcher = Launcher { settings: Settings { driver, ..launcher.settings.clone() }, ..launcher.clone() };
-    let mut link = launcher.start()?;
-    match link.ask(&protocol::ListDevices) {
-        // A lost connection must not make another device the default.
-        Err(problem) if link.is_lost() => bail!(problem.note),
-        listing => Ok((launcher, listing)),
-    }
+    // A lost connection must not make another device the default.
+    let listing = launcher.ask_new_worker(&protocol::ListDevices)?;
+    Ok((launcher, listing))
 }
 
 fn line((index, Target { device, .. }): (usize, &Target)) -> String {

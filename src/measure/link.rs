@@ -8,7 +8,7 @@ use std::{
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,20 +17,33 @@ use wait_timeout::ChildExt;
 
 use crate::{
     case::{Problem, ProblemKind},
-    protocol::{self, AnyRequest, Message, Reply, Request, Settings},
+    protocol::{self, AnyRequest, Message, Notice, Reply, Request, Settings},
     units::Bytes,
 };
 
 /// How long a worker may take to go once it has been told to.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a worker whose driver hangs may take to show that the connection to it still works.
-const GOODBYE_TIMEOUT: Duration = Duration::from_secs(10);
+const LAST_MESSAGE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A wait is made of this many short ones, so that time spent suspended (Ctrl-Z) is not held against the driver.
 const TICKS: u32 = 20;
+/// A driver that keeps computing gets this many time-outs to start. One that hangs may also spin.
+const TIMEOUTS_TO_COMPILE: u32 = 10;
 /// Larger transfers get more time in proportion.
 const SIZE_PER_TIMEOUT: Bytes = Bytes::mib(256);
 /// A connection to a board, or an emulator, may be slow to start whatever the cases' time-out is.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Between two tries to reach a machine whose connection is down.
+const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+
+/// The worker's command ended or fell silent before the worker was ready.
+#[derive(Debug, thiserror::Error)]
+#[error("`{command} worker` did not answer: {how}")]
+struct Unreachable {
+    command: String,
+    how: String,
+}
 
 /// How to start workers.
 #[derive(Clone, Debug)]
@@ -44,7 +57,33 @@ pub struct Launcher {
 
 impl Launcher {
     /// Starts a worker, which has not touched a driver yet. An error here is never the driver's fault.
+    ///
+    /// A connection that is down is tried again until the time-out: after an outage, `adb` goes on refusing for a moment.
     pub fn start(&self) -> Result<Link> {
+        let deadline = Instant::now() + self.timeout;
+        loop {
+            match self.start_once() {
+                Err(error) if error.is::<Unreachable>() && Instant::now() < deadline => thread::sleep(RECONNECT_PAUSE),
+                started => return started,
+            }
+        }
+    }
+
+    /// Puts one request to a new worker, and to a second one if the connection is lost.
+    pub fn ask_new_worker<R: Request>(&self, request: &R) -> Result<Reply<R::Answer>> {
+        let mut is_last_try = false;
+        loop {
+            let mut link = self.start()?;
+            match link.ask(request) {
+                Err(problem) if link.is_lost() => ensure!(!is_last_try, problem.note),
+                reply => return Ok(reply),
+            }
+            is_last_try = true;
+        }
+    }
+
+    /// For the first contact, where a failure is more likely a mistake in the command than an outage.
+    pub(super) fn start_once(&self) -> Result<Link> {
         let (program, arguments) = self.command.split_first().context("the worker command is empty")?;
         let command = shell_words::join(&self.command);
         let mut child = Command::new(program)
@@ -81,15 +120,18 @@ impl Launcher {
         };
         let theirs: String = match link.receive(START_TIMEOUT.max(self.timeout)) {
             Ok(version) => version,
-            Err(problem) => bail!("`{command} worker` did not answer: {}", problem.note),
+            Err(problem) => bail!(Unreachable { command, how: problem.note }),
         };
         let ours = protocol::version();
         ensure!(
             theirs == ours,
             "the worker `{command}` is clbandwidth {theirs}, and this is {ours}: put the same version on both"
         );
-        link.ask(&protocol::Start(self.settings.clone())).map_err(|problem| anyhow::anyhow!(problem.note))?;
-        Ok(link)
+        match link.ask(&protocol::Start(self.settings.clone())) {
+            Ok(()) => Ok(link),
+            Err(problem) if link.is_lost() => bail!(Unreachable { command, how: problem.note }),
+            Err(problem) => bail!(problem.note),
+        }
     }
 }
 
@@ -132,18 +174,14 @@ impl Link {
     }
 
     fn receive<T: DeserializeOwned>(&mut self, timeout: Duration) -> Reply<T> {
-        let mut ticks = (0..TICKS).map(|_| self.replies.recv_timeout(timeout / TICKS));
-        match ticks
-            .find(|tick| !matches!(tick, Err(RecvTimeoutError::Timeout)))
-            .unwrap_or(Err(RecvTimeoutError::Timeout))
-        {
+        match self.next_message(timeout) {
             Ok(message) => message
                 .decode()
                 .map_err(|error| ProblemKind::Failed.because(format!("the worker's answer is garbled: {error}"))),
             Err(RecvTimeoutError::Timeout) => {
                 // A worker answers the end of its input whatever its driver is doing.
                 self.input = None;
-                self.lost = self.replies.recv_timeout(GOODBYE_TIMEOUT).is_err();
+                self.lost = self.replies.recv_timeout(LAST_MESSAGE_TIMEOUT).is_err();
                 self.end();
                 Err(ProblemKind::Timeout.because(match self.lost {
                     true => format!("the connection to the worker was lost (silent for {timeout:?})"),
@@ -158,6 +196,24 @@ impl Link {
                 ))
             }
         }
+    }
+
+    /// The next message that is no [`Notice`]. The wait starts anew whenever the driver is seen to compute.
+    fn next_message(&self, timeout: Duration) -> Result<Message, RecvTimeoutError> {
+        let (mut silent_ticks, mut computing) = (0, Duration::ZERO);
+        while silent_ticks < TICKS && computing < timeout * TIMEOUTS_TO_COMPILE {
+            match self.replies.recv_timeout(timeout / TICKS) {
+                Err(RecvTimeoutError::Timeout) => silent_ticks += 1,
+                Err(ended) => return Err(ended),
+                Ok(message) => match message.decode() {
+                    Ok(Notice::Computing) => (silent_ticks, computing) = (0, computing + Notice::PERIOD),
+                    // The connection has dropped in one direction.
+                    Ok(Notice::InputEnded) => return Err(RecvTimeoutError::Disconnected),
+                    Err(_) => return Ok(message),
+                },
+            }
+        }
+        Err(RecvTimeoutError::Timeout)
     }
 
     fn with_last_output(&self, mut problem: Problem) -> Problem {

@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
         let opened = match link.ask(&protocol::Open(self.target.address)) {
             Ok(device) => {
                 let known = &self.target.device;
-                let same = device.name == known.name && device.driver_identity() == known.driver_identity();
+                let same = device.name == known.name && device.same_driver(known);
                 ensure!(
                     same,
                     "the device or its driver has changed during the run, to {} with {}",
@@ -119,6 +119,7 @@ impl<'a> Session<'a> {
                     Err(problem) => self.give_up_warming(problem),
                 }
             }
+            Err(problem) if link.is_lost() => Err(problem),
             Err(problem) => {
                 let problem = problem.kind.because(format!("while opening the device: {}", problem.note));
                 self.failed_starts.push(problem.clone());

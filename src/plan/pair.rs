@@ -41,7 +41,7 @@ impl Pair {
         let expects_two_drivers = old.choice_of_driver() != new.choice_of_driver();
         let (old_target, old) = old.describe("old", shared)?;
         let (new_target, new) = new.describe("new", shared)?;
-        if expects_two_drivers && old.setup.device.driver_identity() == new.setup.device.driver_identity() {
+        if expects_two_drivers && old.setup.device.same_driver(&new.setup.device) {
             remark(format!(
                 "warning: both sides load the same driver, {}. If they should not, see that no .icd file or --driver \
                  names it by its whole path, or use --old-driver and --new-driver",

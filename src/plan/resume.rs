@@ -33,12 +33,12 @@ fn same_method(then: &Environment, choices: &Choices) -> Result<()> {
 fn same_setup(then: &Environment, target: &Target) -> Result<()> {
     let (then, now) = (&then.setup, measure::describe(target)?);
     ensure!(
-        then.device.driver_identity() == now.device.driver_identity(),
+        then.device.same_driver(&now.device),
         "the driver has changed, from {} to {}",
         then.device.driver_name(),
         now.device.driver_name()
     );
-    let differences = then.differences(&now);
+    let differences = then.changed_settings(&now);
     ensure!(differences.is_empty(), "the set-up has changed: {}", differences.iter().join("; "));
     Ok(())
 }

@@ -31,6 +31,7 @@ pub fn text(survey: &Survey, default: usize, machine: &Machine) -> String {
     devices
         .chain((!passed_over.is_empty()).then(|| format!("Passed over{passed_over}")))
         .chain([section("Machine", machine_rows(machine))])
+        .chain(machine.pin_note().map(|note| format!("note: {note}")))
         .chain(machine.governor_advice())
         .join("\n\n")
 }
@@ -74,6 +75,7 @@ fn device_rows(device: &Device, library: &str) -> Vec<Row> {
         ("platform", device.platform.clone()),
         ("version", device.device_version.trim().into()),
         ("library", library.into()),
+        ("library id", list(&device.library_id)),
         ("compute units", device.compute_units.to_string()),
         ("memory", format!("{}, {sharing}", device.global_memory)),
         ("buffers", format!("up to {}, aligned to {}", device.largest_buffer, device.alignment)),
@@ -94,6 +96,12 @@ fn machine_rows(machine: &Machine) -> Vec<Row> {
         ("kernel", machine.kernel.clone()),
         ("GPU module", machine.gpu_module.clone()),
         ("huge pages", machine.huge_pages.clone()),
+        ("DMA heaps", machine.dma_heaps.as_ref().map(|heaps| heaps.present.join(", "))),
+        ("DMA heap in use", machine.dma_heaps.as_ref().and_then(|heaps| heaps.in_use.clone())),
+        (
+            "variables",
+            Some(machine.variables.iter().flatten().map(|(name, value)| format!("{name}={value}")).join(" ")),
+        ),
         ("temperatures", Some(heat)),
         ("throttled by", Some(machine.throttled_by.join(", "))),
     ];

@@ -88,7 +88,7 @@ fn overview_sentence(history: &History) -> String {
 }
 
 fn is_new_driver(old: &Evidence, new: &Evidence) -> bool {
-    old.environment.setup.device.driver_identity() != new.environment.setup.device.driver_identity()
+    !old.environment.setup.device.same_driver(&new.environment.setup.device)
 }
 
 fn charts(history: &History, number: usize) -> Vec<Chart> {

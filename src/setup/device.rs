@@ -32,6 +32,8 @@ pub struct Device {
     pub driver_version: String,
     /// The file that the driver was loaded from, without its folder, which may name a user.
     pub library: String,
+    /// That library's build id, or its checksum if it has none.
+    pub library_id: Option<String>,
     pub compute_units: u32,
     pub unified_memory: bool,
     pub global_memory: Bytes,
@@ -46,6 +48,7 @@ pub struct Device {
     pub profiling: bool,
     pub imports_host: bool,
     pub imports_dma_buf: bool,
+    pub imports_hardware_buffer: bool,
     /// Every listed extension that brings outside memory in.
     pub import_extensions: Vec<String>,
 }
@@ -56,6 +59,8 @@ static ARM_RELEASE: LazyLock<Regex> =
 /// Qualcomm's `OpenCL 3.0 QUALCOMM build: 0800.46 Compiler ...` and Vivante's `OpenCL 1.2 V6.2.4.p1.150331`.
 static AFTER_LEVEL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^OpenCL \d\.\d (?:QUALCOMM build: (\d\S*).*|(\S.*))$"));
+/// Where Qualcomm's build is only a commit, its compiler's release is what people quote.
+static QUALCOMM_COMPILER: LazyLock<Regex> = LazyLock::new(|| pattern(r"QUALCOMM build: \D.* Compiler (\S+)"));
 static GPU_FAMILY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(Mali|Immortalis|Adreno)(?:\s*\(TM\))?[- ]([A-Z]*\d+|[A-Z]{4}\b)"));
 
@@ -77,22 +82,31 @@ impl Device {
     /// The driver's release as a person would name it.
     pub fn driver_name(&self) -> String {
         let driver = self.driver_version.trim();
-        let release = [(&ARM_RELEASE, self.device_version.trim()), (&AFTER_LEVEL, driver)]
-            .into_iter()
-            .find_map(|(pattern, text)| pattern.captures(text)?.iter().skip(1).flatten().next());
-        match release {
-            Some(release) => release.as_str().into(),
-            // A driver version that only repeats the OpenCL level names no release; what follows the level may.
-            None => match self.device_version.trim().strip_prefix(&format!("OpenCL {driver} ")) {
-                Some(rest) if self.vendor == "ARM" => rest.into(),
-                _ if driver.is_empty() => "unknown".into(),
-                _ => driver.into(),
-            },
+        let release =
+            [(&ARM_RELEASE, self.device_version.trim()), (&QUALCOMM_COMPILER, driver), (&AFTER_LEVEL, driver)]
+                .into_iter()
+                .find_map(|(pattern, text)| pattern.captures(text)?.iter().skip(1).flatten().next());
+        if let Some(release) = release {
+            return release.as_str().into();
+        }
+        // A driver version that only repeats the OpenCL level names no release; what follows the level may.
+        let after_level = self.device_version.strip_prefix("OpenCL ").and_then(|rest| rest.strip_prefix(driver));
+        let after_level = after_level.filter(|_| self.vendor == "ARM").map(str::trim);
+        match (after_level.unwrap_or(driver), &self.library_id) {
+            ("", Some(id)) => format!("build-{id:.8}"),
+            ("", None) if driver.is_empty() => "unknown".into(),
+            ("", None) => driver.into(),
+            (name, _) => name.into(),
         }
     }
 
-    /// Equal for two devices only if they run the very same build of a driver.
-    pub fn driver_identity(&self) -> [&str; 3] {
+    /// Whether both run the very same build of a driver, as far as their records tell.
+    pub fn same_driver(&self, other: &Self) -> bool {
+        let ids = self.library_id.as_ref().zip(other.library_id.as_ref());
+        self.version_strings() == other.version_strings() && ids.is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    pub(super) fn version_strings(&self) -> [&str; 3] {
         [&self.platform_version, &self.device_version, &self.driver_version]
     }
 
@@ -101,7 +115,9 @@ impl Device {
         if self.kind != DeviceKind::Gpu {
             return None;
         }
-        let Some(found) = GPU_FAMILY.captures(&self.name) else {
+        // Some of Qualcomm's drivers have the model only in their version.
+        let Some(found) = [&self.name, &self.device_version].into_iter().find_map(|text| GPU_FAMILY.captures(text))
+        else {
             // NVIDIA's driver keeps a card's name from release to release. Other vendors' names say too little.
             return self.name.starts_with("NVIDIA ").then(|| self.name.trim().into());
         };

@@ -1,11 +1,12 @@
 //! The machine around the device.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use derive_more::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::{Clock, ClockKind};
 use crate::units::Bytes;
 
 /// Whatever a machine does not tell stays empty.
@@ -15,6 +16,8 @@ pub struct Machine {
     pub board_model: Option<String>,
     pub cpu_model: Option<String>,
     pub architecture: Option<String>,
+    /// `linux` or `android`.
+    pub system: Option<String>,
     pub kernel: Option<String>,
     /// The GPU's kernel module and its release, which need not be the library's.
     pub gpu_module: Option<String>,
@@ -23,6 +26,13 @@ pub struct Machine {
     pub memory: Option<Bytes>,
     /// The cores that workers run on: `4-7`.
     pub cpus: Option<String>,
+    /// The error, if the system refused to move the workers to the big cores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin_refused: Option<String>,
+    /// `None` only in a run of the first release.
+    pub dma_heaps: Option<DmaHeaps>,
+    /// The environment variables that drivers read. `None` only in a run of the first release.
+    pub variables: Option<BTreeMap<String, String>>,
     pub clocks: Vec<Clock>,
     /// By sensor. A run keeps the highest.
     pub temperatures: BTreeMap<String, Celsius>,
@@ -30,42 +40,43 @@ pub struct Machine {
     pub throttled_by: Vec<String>,
 }
 
-/// A group of cores, a GPU or the memory controller, as Linux scales its frequency.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Clock {
-    pub kind: ClockKind,
-    /// Its folder in sysfs: `policy4`, `fb000000.gpu`, `dmc`.
-    pub name: String,
-    pub governor: Option<String>,
-    /// The range that the governor may choose from.
-    pub min: Option<Megahertz>,
-    pub max: Option<Megahertz>,
-    /// At the moment of reading, or in a run the highest that was seen under load.
-    pub current: Option<Megahertz>,
+/// By their names, without their folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DmaHeaps {
+    pub present: Vec<String>,
+    /// The one that imports allocate from, if it can be opened.
+    pub in_use: Option<String>,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-pub enum ClockKind {
-    #[strum(to_string = "CPU")]
-    Cpu,
-    #[strum(to_string = "GPU")]
-    Gpu,
-    #[strum(to_string = "memory")]
-    Memory,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
-#[display("{_0} MHz")]
-pub struct Megahertz(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize, Display)]
 #[display("{_0:.0} °C")]
 pub struct Celsius(pub f64);
 
 impl Machine {
+    pub fn clock(&self, name: &str) -> Option<&Clock> {
+        self.clocks.iter().find(|clock| clock.name == name)
+    }
+
+    /// Release 0.1.0 recorded no variables or heaps, and found fewer clocks and kernel modules.
+    pub(super) fn is_from_first_release(&self) -> bool {
+        self.variables.is_none()
+    }
+
+    /// What to tell the user if the workers could not be kept off the little cores.
+    pub fn pin_note(&self) -> Option<String> {
+        self.pin_refused.as_ref().map(|error| {
+            format!(
+                "the system refused to move the worker to the big cores ({error}), so it may run on little ones too"
+            )
+        })
+    }
+
     /// How the user could hold the clocks steady, where they are not.
     pub fn governor_advice(&self) -> Option<String> {
+        // A phone's user is not root.
+        if self.system.as_deref() == Some("android") {
+            return None;
+        }
         let on_demand = self.clocks.iter().filter(|clock| clock.is_on_demand());
         let files = on_demand.map(|clock| match clock.kind {
             ClockKind::Cpu => "/sys/devices/system/cpu/cpufreq/policy*/scaling_governor".into(),
@@ -78,23 +89,5 @@ impl Machine {
                  boot, run this on the measured machine:\n  echo performance | sudo tee {files}"
             )
         })
-    }
-}
-
-/// `GPU (fb000000.gpu) at 300 MHz, governor simple_ondemand, up to 1000 MHz`
-impl fmt::Display for Clock {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} ({})", self.kind, self.name)?;
-        self.current.iter().try_for_each(|clock| write!(f, " at {clock}"))?;
-        self.governor.iter().try_for_each(|governor| write!(f, ", governor {governor}"))?;
-        self.max.iter().try_for_each(|clock| write!(f, ", up to {clock}"))
-    }
-}
-
-impl Clock {
-    /// Whether the frequency depends on the load.
-    pub fn is_on_demand(&self) -> bool {
-        let fixed = |governor: &str| matches!(governor, "performance" | "userspace");
-        self.governor.as_deref().is_some_and(|governor| !fixed(governor)) && self.min < self.max
     }
 }

@@ -1,13 +1,15 @@
 //! What a run was measured on: plain descriptions, which a worker fills in.
 
+mod clock;
 mod device;
 mod differences;
 mod machine;
 #[cfg(test)]
 mod tests;
 
+pub use clock::{Clock, ClockKind, Megahertz, TimeAt};
 pub use device::{Device, DeviceKind};
-pub use machine::{Celsius, Clock, ClockKind, Machine, Megahertz};
+pub use machine::{Celsius, DmaHeaps, Machine};
 use serde::{Deserialize, Serialize};
 
 use crate::units::Bytes;

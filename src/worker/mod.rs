@@ -6,6 +6,7 @@ mod cl;
 mod driver;
 mod host;
 mod job;
+mod keep_alive;
 mod kernels;
 mod machine;
 mod memory;
@@ -42,8 +43,7 @@ pub fn serve() -> io::Result<()> {
         protocol::send(&mut output, &worker.start(settings))?;
     }
     for message in requests {
-        let request = message.decode()?;
-        let answer = worker.answer(request, &output);
+        let answer = keep_alive::while_answering(message.decode()?, &output, |request| worker.answer(request, &output));
         protocol::send(&mut output, &answer)?;
     }
     Ok(())
@@ -53,6 +53,7 @@ pub fn serve() -> io::Result<()> {
 struct Worker {
     settings: Settings,
     rig: Option<Rig>,
+    clocks: machine::ClockMeter,
 }
 
 impl Worker {
@@ -64,7 +65,7 @@ impl Worker {
             }),
             AnyRequest::FindDrivers(request) => reply(request, |_| Ok(driver::search(&self.settings))),
             AnyRequest::ListDevices(request) => reply(request, |_| driver::list(&self.settings)),
-            AnyRequest::ReadMachine(request) => reply(request, |_| Ok(machine::describe())),
+            AnyRequest::ReadMachine(request) => reply(request, |_| Ok(machine::describe(&mut self.clocks))),
             AnyRequest::ReadTuning(request) => reply(request, |_| Ok(memory::tuning())),
             AnyRequest::RunCheck(request) => {
                 reply(request, |RunCheck(address, check)| Ok(check::run(driver::open(&self.settings, address)?, check)))
@@ -82,6 +83,7 @@ impl Worker {
         let handle = driver::open(&self.settings, address)?;
         let device = driver::describe(handle)?;
         self.rig = Some(Rig::new(handle, device.clone(), &self.settings)?);
+        self.clocks = machine::ClockMeter::start();
         Ok(device)
     }
 

@@ -70,7 +70,7 @@ pub fn requests(mut output: File) -> Receiver<Message> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let _ = protocol::messages(io::stdin().lock()).try_for_each(|message| sender.send(message));
-        let _ = protocol::send(&mut output, &"goodbye");
+        let _ = protocol::send(&mut output, &protocol::Notice::InputEnded);
         // SAFETY: always sound. It skips the drivers' exit handlers, which may crash or hang and have nothing to save.
         unsafe { libc::_exit(0) }
     });

@@ -150,7 +150,8 @@ fn a_renamed_gpu_is_the_same_device_and_another_gpu_is_not() {
 fn a_changed_governor_is_named_beside_the_verdict() {
     let governed = |governor: &str| {
         let (name, governor) = ("dmc".into(), Some(governor.into()));
-        let clock = Clock { kind: ClockKind::Memory, name, governor, min: None, max: None, current: None };
+        let clock =
+            Clock { kind: ClockKind::Memory, name, governor, min: None, max: None, current: None, time_at: [].into() };
         Invented::new().with(|run| run.setup.machine.clocks = vec![clock])
     };
     let out = pair(governed("performance"), governed("dmc_ondemand").slowed("upload", ALL, 1.7));

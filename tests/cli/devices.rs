@@ -69,6 +69,10 @@ impl Board {
         self.command(&format!("run --suite quick --sizes 4KiB --rounds 1 {options}")).exits(code)
     }
 
+    fn refusal(&self, variables: &[(&str, &str)]) -> Printed {
+        self.command("devices").envs(variables.iter().copied()).exits(2)
+    }
+
     fn measured(&self) -> Value {
         self.0.environment()["device"]["name"].clone()
     }
@@ -114,7 +118,7 @@ fn without_a_gpu_the_cpu_is_measured_and_the_output_says_so() {
 
 #[test]
 fn a_mali_library_without_an_icd_file_is_found_beside_a_cpu_driver() {
-    for name in ["libmali.so", "libmali.so.1", "libMaliOpenCL.so.1"] {
+    for name in ["libmali.so", "libmali.so.1", "libMaliOpenCL.so.1", "libMali.so"] {
         let board = Board::with_pocl();
         board.install(&format!("lib/{name}"), "identity=g13p0");
         board.measure("", 0);
@@ -294,4 +298,107 @@ fn a_pixel_phones_wrapper_leads_to_the_driver() {
     );
     board.compile("vendor/libOpenCL-pixel.so", &source, "-ldl");
     assert_eq!(board.drivers("--driver vendor/libOpenCL-pixel.so"), ["g13p0-01eac0"]);
+}
+
+#[test]
+fn a_powervr_library_without_an_icd_file_is_found() {
+    let board = Board::bare();
+    board.install("lib/libPVROCL.so", "");
+    assert_eq!(board.drivers(""), ["1.0-test"]);
+}
+
+#[test]
+fn termux_has_icd_files_and_remedies_of_its_own() {
+    let board = Board::bare();
+    let library = board.install("vendor/driver.so", "identity=g13p0");
+    fs::create_dir_all(board.path("usr/etc/OpenCL/vendors")).unwrap();
+    fs::write(board.path("usr/etc/OpenCL/vendors/vendor.icd"), library.to_str().unwrap()).unwrap();
+    let mut devices = board.command("devices");
+    devices.env_remove("OCL_ICD_VENDORS").env("PREFIX", board.path("usr")).exits(0).says("0: Mali-G610");
+
+    let printed = board.refusal(&[("TERMUX_VERSION", "0.118.0")]);
+    assert!(!printed.says("pkg install opencl-vendor-driver").all().contains("sudo"));
+}
+
+/// The header of a shared library for 32-bit Arm, with nothing after it.
+fn armv7_library() -> Vec<u8> {
+    let mut header = vec![0; 1024];
+    header[..7].copy_from_slice(b"\x7fELF\x01\x01\x01");
+    // The type, the machine and the version; then the header's size.
+    header[16..24].copy_from_slice(&[3, 0, 40, 0, 1, 0, 0, 0]);
+    header[40] = 52;
+    header
+}
+
+#[test]
+fn a_32_bit_driver_is_found_and_the_build_for_it_is_named() {
+    let remedy = "this driver is 32-bit: use the armv7 build";
+    let board = Board::with_pocl();
+    fs::write(board.path("lib/libMali.so"), armv7_library()).unwrap();
+    board.measure("", 0).says("lib/libMali.so").says(remedy).says("NO GPU FOUND");
+    fs::write(board.path("mali.icd"), "libMali.so").unwrap();
+    for driver in ["lib/libMali.so", "mali.icd"] {
+        board.measure(&format!("--driver {driver}"), 2).says(remedy);
+    }
+}
+
+#[test]
+fn a_library_that_lacks_another_is_broken_and_not_absent() {
+    let board = Board::with_pocl();
+    board.compile("lib/libneeded.so", "", "");
+    board.compile("lib/libPVROCL.so", "", "-lneeded");
+    fs::remove_file(board.path("lib/libneeded.so")).unwrap();
+    board.command("devices").exits(0).says("libPVROCL.so: cannot be loaded: libneeded.so");
+}
+
+#[test]
+fn the_hint_for_mesa_fits_the_loaded_module_and_what_is_done_already() {
+    for (module, driver) in [("v3d", "v3d"), ("msm", "freedreno"), ("panthor", "panfrost")] {
+        let board = Board::bare();
+        fs::create_dir_all(board.path(&format!("machine/sys/module/{module}"))).unwrap();
+        let printed = board.refusal(&[("RUSTICL_ENABLE", "llvmpipe")]);
+        printed.says(&format!("set RUSTICL_ENABLE={driver}"));
+        assert_eq!(printed.all().contains("panfrost"), driver == "panfrost");
+        assert!(!printed.all().contains("mali0"));
+
+        fs::write(board.path("lib/libRusticlOpenCL.so.1"), "").unwrap();
+        assert!(!board.refusal(&[("RUSTICL_ENABLE", driver)]).says("try a newer one").all().contains("RUSTICL_ENABLE"));
+    }
+}
+
+#[test]
+fn a_gpu_that_works_gets_no_remedy() {
+    let board = Board::bare();
+    board.register("rusticl", "identity=g13p0");
+    fs::create_dir_all(board.path("machine/sys/module/panthor")).unwrap();
+    assert!(!board.command("devices").exits(0).says("panthor").all().contains("RUSTICL_ENABLE"));
+}
+
+#[test]
+fn two_libraries_with_the_same_strings_are_two_drivers() {
+    let board = Board::bare();
+    let mut library = fs::read(board.install("old.so", "identity=g13p0")).unwrap();
+    // The note of a 20-byte build id: the lengths of its name and of the id, its type, and its name.
+    let note = b"\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0";
+    let start = library.windows(note.len()).position(|bytes| bytes == note).unwrap();
+    library[start + note.len()..][..20].fill(0xab);
+    fs::write(board.install("new.so", "identity=g13p0"), &library).unwrap();
+    // With another type of note, there is no build id.
+    library[start + 8] = 0x7f;
+    fs::write(board.install("no-id.so", "identity=g13p0"), &library).unwrap();
+    library.push(0);
+    fs::write(board.install("no-id-patched.so", "identity=g13p0"), &library).unwrap();
+    board.compile("wrapper.so", "", "-L. -l:new.so -Wl,-rpath,$ORIGIN");
+
+    let id = |driver: &str| {
+        let listing = board.command(&format!("devices --json --driver {driver}")).exits(0).json();
+        listing["devices"][0]["library_id"].as_str().unwrap().to_owned()
+    };
+    assert_eq!([id("new.so"), id("wrapper.so")], ["ab".repeat(20), "ab".repeat(20)]);
+    assert_ne!(id("no-id.so"), id("no-id-patched.so"));
+
+    for driver in ["old", "new"] {
+        board.measure(&format!("--driver {driver}.so --label {driver}"), 0);
+    }
+    board.command("compare old new").exits(3).says(&format!("driver build: {} -> abab", id("old.so")));
 }

@@ -10,7 +10,7 @@ const RUN: &str = "run --suite quick --sizes 4KiB --rounds 2";
 const GPU: &str = "sys/class/devfreq/fb000000.gpu";
 
 /// Writes into the tree that the tests' workers take for the machine's.
-fn put(out: &Scratch, folder: &str, files: &[(&str, &str)]) {
+pub fn put(out: &Scratch, folder: &str, files: &[(&str, &str)]) {
     let folder = out.path().join("machine").join(folder);
     fs::create_dir_all(&folder).unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.join(name), format!("{text}\n")).unwrap());
@@ -25,7 +25,7 @@ fn cores_of(folder: &str) -> Vec<usize> {
 }
 
 /// An idle RK3588 with Rockchip's kernel. The last core that the tests may use plays its only big one.
-fn rk3588() -> (Scratch, usize) {
+pub fn rk3588() -> (Scratch, usize) {
     let out = Scratch::new();
     let big = *cores_of("/proc/self").last().unwrap();
     let mut cpuinfo = String::new();

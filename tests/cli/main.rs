@@ -2,6 +2,7 @@
 
 mod advice;
 mod bad_drivers;
+mod boards;
 mod browser;
 mod chaos;
 mod check;
@@ -16,6 +17,7 @@ mod gate;
 mod history;
 mod interruptions;
 mod invented;
+mod links;
 mod machine;
 mod pack;
 mod planning;

@@ -120,6 +120,6 @@ fn other_hardware(old: &Environment, new: &Environment) -> Option<String> {
 /// Whether two runs belong to one history: the same device of the same board.
 pub fn same_history(one: &Environment, other: &Environment) -> bool {
     let [a, b] = [&one.setup.device, &other.setup.device];
-    let told_apart_by_one_driver = a.driver_identity() == b.driver_identity() && a.name != b.name;
+    let told_apart_by_one_driver = a.same_driver(b) && a.name != b.name;
     one.board == other.board && !told_apart_by_one_driver && other_hardware(one, other).is_none()
 }

@@ -48,6 +48,7 @@ fn query(device: ClDevice) -> Result<Device, ClError> {
         device_version: device.version()?,
         driver_version: device.driver_version()?,
         library: library::file_name(),
+        library_id: library::build_id(platform),
         compute_units: device.max_compute_units()?,
         unified_memory: device.host_unified_memory().unwrap_or(kind == DeviceKind::Cpu),
         global_memory: Bytes(device.global_mem_size()?),
@@ -60,6 +61,7 @@ fn query(device: ClDevice) -> Result<Device, ClError> {
         profiling: queues & CL_QUEUE_PROFILING_ENABLE != 0,
         imports_host: only_parent || has("cl_arm_import_memory_host"),
         imports_dma_buf: only_parent || has("cl_arm_import_memory_dma_buf"),
+        imports_hardware_buffer: has("cl_arm_import_memory_android_hardware_buffer"),
         import_extensions,
     })
 }

@@ -21,13 +21,14 @@ use cl3::{
 use itertools::Itertools;
 use opencl3::platform::Platform;
 
+use super::elf;
 use crate::{
     case::{Problem, ProblemKind},
     protocol::{Reply, Settings},
-    worker::{cl::Call, process::set_env},
+    worker::{cl::Call, machine::libraries, process::set_env},
 };
 
-pub const LOADER: &str = "libOpenCL.so.1";
+pub const LOADER: &str = if cfg!(target_os = "android") { "libOpenCL.so" } else { "libOpenCL.so.1" };
 const NO_LOADER: &str = "needs an ICD loader (libOpenCL.so.1): install ocl-icd-libopencl1";
 const ONLY_A_LOADER: &str = "has no platform of its own, so it is a loader and no driver";
 
@@ -56,6 +57,15 @@ pub fn file_name() -> String {
     file.unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Of the library that holds the platform's code. Behind a loader or a wrapper, that is not the one that was loaded.
+pub fn build_id(platform: Platform) -> Option<String> {
+    let is_icd = platform.extensions().is_ok_and(|names| names.split_whitespace().any(|name| name == "cl_khr_icd"));
+    // SAFETY: cl_khr_icd has every object start with the address of its driver's table of functions.
+    let table = is_icd.then(|| unsafe { *platform.id().cast::<*mut c_void>() });
+    let loaded = || Some(DRIVER.get()?.as_ref().ok()?.file.clone());
+    elf::build_id(&table.and_then(file_of).or_else(loaded)?)
+}
+
 /// A driver in `LD_PRELOAD`, which is how `oclgrind COMMAND` takes a program's calls.
 pub fn preloaded() -> Option<PathBuf> {
     // SAFETY: the name is a C string, and the symbol is only taken as an address.
@@ -77,17 +87,19 @@ fn named_in(icd_file: &str) -> Reply<String> {
 }
 
 fn load_all() -> Reply<Driver> {
-    let name = if cfg!(target_os = "android") { "libOpenCL.so" } else { LOADER };
-    set_env("OPENCL_DYLIB_PATH", name);
-    let file = Library::open(name)?.home()?;
-    Ok(Driver { file, platforms: platforms_through(name)?.into_iter().map(Platform::new).collect() })
+    set_env("OPENCL_DYLIB_PATH", LOADER);
+    let file = Library::open(LOADER)?.home()?;
+    Ok(Driver { file, platforms: platforms_through(LOADER)?.into_iter().map(Platform::new).collect() })
 }
 
 fn load_alone(name: &str) -> Reply<Driver> {
     // Should the library be a loader, or be linked to one, that loader must come up empty.
     restrict_loaders_to("/dev/null");
     set_env("OPENCL_DYLIB_PATH", name);
-    let library = Library::open(name)?;
+    let library = match Library::open(name) {
+        Ok(library) => library,
+        Err(problem) => return load_from_folders(name, problem),
+    };
     if let Some(file) = library.behind_pixel_wrapper() {
         return load_alone(&file.to_string_lossy());
     }
@@ -109,6 +121,20 @@ fn load_alone(name: &str) -> Reply<Driver> {
         }
     };
     Ok(Driver { file, platforms: platforms.into_iter().map(Platform::new).collect() })
+}
+
+/// After the dynamic linker has failed with `problem`. The files of that name tell whether the library is missing, is
+/// for another processor, or lies where the linker does not look.
+fn load_from_folders(name: &str, problem: Problem) -> Reply<Driver> {
+    let files = libraries::files_named(name);
+    match files.iter().find(|file| elf::wrong_architecture(file).is_none()) {
+        Some(file) if file == Path::new(name) => Err(problem),
+        Some(file) => load_alone(&file.to_string_lossy()),
+        None => Err(match files.first().and_then(|file| Some((file, elf::wrong_architecture(file)?))) {
+            Some((file, remedy)) => failed(format!("cannot load {}, as {remedy}", file.display())),
+            None => ProblemKind::Unsupported.because(format!("{name} was not found")),
+        }),
+    }
 }
 
 /// Debian's loader reads the first variable. Khronos's reads the second, and takes the first for a folder.
@@ -164,16 +190,9 @@ impl Library {
     fn open(name: &str) -> Reply<Self> {
         // SAFETY: a driver's initialisers are foreign code, and containing them is what this process is for.
         let opened = unsafe { libloading::Library::new(name) };
-        opened.map(|library| Self(Box::leak(library.into()))).map_err(|error| {
-            let reason = anyhow::Error::new(error).root_cause().to_string();
-            // The words of glibc and of Android, where it is this library that is missing and not one that it needs.
-            let absent = [format!("{name}: cannot open shared object file: No such"), format!("\"{name}\" not found")];
-            if absent.iter().any(|words| reason.contains(words)) {
-                ProblemKind::Unsupported.because(format!("{name} was not found"))
-            } else {
-                failed(format!("cannot be loaded: {reason}"))
-            }
-        })
+        let library =
+            opened.map_err(|error| failed(format!("cannot be loaded: {}", anyhow::Error::new(error).root_cause())))?;
+        Ok(Self(Box::leak(library.into())))
     }
 
     /// Looks in the libraries that this one needs, too.

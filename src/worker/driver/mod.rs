@@ -1,6 +1,7 @@
 //! Finding a driver, loading it and no other, and describing its devices.
 
 mod describe;
+mod elf;
 mod library;
 mod search;
 

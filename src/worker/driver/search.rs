@@ -21,52 +21,70 @@ const NAMES: &[&str] = if ANDROID {
 } else {
     &[LOADER, "libOpenCL.so", "libMaliOpenCL.so.1", "libmali.so.1", "libmali.so", "libnvidia-opencl.so.1"]
 };
-const ANDROID_FILES: [&str; 3] = ["libOpenCL.so", "egl/libGLES_mali.so", "libPVROCL.so"];
+/// Each try costs a worker, so these are tried only where there is a file of that name.
+const RARER_NAMES: [&str; 6] = [
+    "libMali.so",
+    "libPVROCL.so",
+    "libPVROCL.so.1",
+    "libVivanteOpenCL.so",
+    "libOpenCL_adreno.so",
+    "libOpenCL_adreno.so.1",
+];
 const ICD_FOLDER: &str = if ANDROID { "/system/vendor/Khronos/OpenCL/vendors" } else { "/etc/OpenCL/vendors" };
 
 pub fn search(settings: &Settings) -> Search {
-    let obstacles = machine::obstacles();
-    let only = |driver: String| Search { drivers: vec![driver], folders: vec![], exclusive: true, obstacles: vec![] };
+    let only = |driver: String| Search {
+        drivers: vec![driver],
+        exclusive: true,
+        obstacles: machine::obstacles(),
+        ..Search::default()
+    };
     if let Some(named) = &settings.driver {
-        return Search { obstacles, ..only(anchored(named)) };
+        return only(anchored(named));
     }
 
     // The loaders' own variables mean what they mean to any other OpenCL program.
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-    let default_folder = variable("OPENCL_VENDOR_PATH").unwrap_or(ICD_FOLDER.into());
-    let folder = match variable("OCL_ICD_VENDORS") {
-        Some(folder) if Path::new(&folder).is_dir() => folder,
+    let default_folders = variable("OPENCL_VENDOR_PATH").map_or_else(usual_folders, |folder| vec![folder]);
+    let folders = match variable("OCL_ICD_VENDORS") {
+        Some(folder) if Path::new(&folder).is_dir() => vec![folder],
         Some(file) => {
-            let listed = Path::new(&default_folder).join(&file);
-            let file = if is_icd_file(&file) && listed.exists() { text(listed) } else { file };
-            return Search { obstacles, ..only(file) };
+            let mut listed = default_folders.iter().map(|folder| Path::new(folder).join(&file));
+            return only(listed.find(|listed| is_icd_file(&file) && listed.exists()).map_or(file, text));
         }
-        None => default_folder,
+        None => default_folders,
     };
     let libraries = variable("OCL_ICD_FILENAMES").unwrap_or_default();
     let libraries = libraries.split(':').filter(|name| !name.is_empty()).map(String::from);
-    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let icd_files = entries.map(|entry| text(entry.path())).filter(|file| is_icd_file(file)).sorted();
-    let mut drivers: Vec<String> = libraries.chain(icd_files).collect();
+    let mut drivers: Vec<String> = libraries.chain(folders.iter().flat_map(|folder| icd_files(folder))).collect();
 
     // One side of an A/B test must not turn to another driver when its own is broken.
     let exclusive = settings.env.iter().any(|(name, _)| name == "OCL_ICD_VENDORS" || name == "OPENCL_VENDOR_PATH");
     if !exclusive {
         drivers.splice(..0, library::preloaded().map(text));
-        drivers.extend(NAMES.iter().map(|&name| name.into()).chain(android_files()));
+        let rarer = RARER_NAMES.iter().filter(|name| !machine::libraries::files_named(name).is_empty());
+        drivers.extend(NAMES.iter().chain(rarer).map(|&name| name.into()));
     }
-    Search { drivers, folders: vec![folder], exclusive, obstacles }
+    Search { drivers, folders, exclusive, obstacles: machine::obstacles(), remedies: machine::remedies() }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Termux installs its packages under `$PREFIX`.
+fn usual_folders() -> Vec<String> {
+    let under_prefix = variable("PREFIX").map(|prefix| Path::new(&prefix).join("etc/OpenCL/vendors"));
+    under_prefix.filter(|folder| folder.is_dir()).map(text).into_iter().chain([ICD_FOLDER.into()]).unique().collect()
+}
+
+fn icd_files(folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| text(entry.path())).filter(|file| is_icd_file(file)).sorted().collect()
 }
 
 /// Given `libmali.so`, the dynamic linker would pass over the file of that name here and take the system's.
 fn anchored(named: &str) -> String {
     path::absolute(named).ok().filter(|path| path.symlink_metadata().is_ok()).map_or_else(|| named.into(), text)
-}
-
-fn android_files() -> impl Iterator<Item = String> {
-    let lib = if cfg!(target_pointer_width = "64") { "lib64" } else { "lib" };
-    let files = ["/vendor", "/system/vendor"].into_iter().cartesian_product(ANDROID_FILES);
-    files.filter_map(move |(root, file)| Path::new(root).join(lib).join(file).canonicalize().ok()).map(text).unique()
 }
 
 fn text(path: PathBuf) -> String {

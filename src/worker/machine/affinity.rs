@@ -1,6 +1,6 @@
 //! Keeping the worker, and so the driver's threads, on chosen cores.
 
-use std::{fs, io};
+use std::{fs, io, sync::OnceLock};
 
 use itertools::Itertools;
 use rustix::thread::{CpuSet, Pid, sched_getaffinity, sched_setaffinity};
@@ -11,14 +11,20 @@ use super::{
 };
 use crate::{case::ProblemKind, protocol::Reply};
 
+static REFUSAL: OnceLock<String> = OnceLock::new();
+
 /// Moves every thread to the cores in `list`, or to the big ones. Threads that start later inherit them.
 pub fn pin(list: Option<&str>) -> Reply<()> {
     let before = allowed();
     let Some(list) = list else {
         let big = cpu::big_cores(&Node::root(), &before);
-        let refused =
-            |error| ProblemKind::Failed.because(format!("cannot move to the big cores: {error}; give --cpus"));
-        return if big == before { Ok(()) } else { confine(&big).map_err(refused) };
+        // Android may take cores away at any time. Figures from all cores are better than none.
+        if big != before
+            && let Err(error) = confine(&big)
+        {
+            REFUSAL.get_or_init(|| error.to_string());
+        }
+        return Ok(());
     };
     let bad = |why: String| ProblemKind::Failed.because(format!("--cpus {list}: {why}"));
     let wanted = parse(list).ok_or_else(|| bad("give core numbers and ranges, such as 4-7 or 0,2".into()))?;
@@ -27,6 +33,11 @@ pub fn pin(list: Option<&str>) -> Reply<()> {
         return Err(bad(format!("not all of these cores can be used; this process may run on {}", format(&before))));
     }
     Ok(())
+}
+
+/// The error, if [`pin`] could not move to the big cores.
+pub fn refusal() -> Option<String> {
+    REFUSAL.get().cloned()
 }
 
 pub fn allowed() -> Cores {

@@ -19,6 +19,11 @@ const BIG: [(&str, &str); 18] = [
     ("0xd4b", "A78C"), ("0xd4d", "A715"), ("0xd4e", "X3"), ("0xd81", "A720"), ("0xd82", "X4"), ("0xd87", "A725"),
 ];
 
+/// Qualcomm's Kryo cores are Arm's designs under numbers of their own.
+const QUALCOMM: &str = "0x51";
+const KRYO_LITTLE: [&str; 3] = ["0x801", "0x803", "0x805"];
+const KRYO_BIG: [&str; 3] = ["0x800", "0x802", "0x804"];
+
 /// Who designed an Arm core, and which design it is.
 #[derive(Default)]
 struct Design {
@@ -32,6 +37,14 @@ impl Design {
         Some(format!("Cortex-{name}"))
     }
 
+    /// `None` for a design that is not listed here.
+    fn is_in_order(&self) -> Option<bool> {
+        let is_kryo = |parts: [&str; 3]| self.implementer == QUALCOMM && parts.contains(&self.part.as_str());
+        let little = self.among(&LITTLE).is_some() || is_kryo(KRYO_LITTLE);
+        (little || self.among(&BIG).is_some() || is_kryo(KRYO_BIG)).then_some(little)
+    }
+
+    /// Runs are matched by this name. A design that got another name would make its stored runs other hardware.
     fn name(&self) -> String {
         let known = self.among(&LITTLE).or_else(|| self.among(&BIG));
         known.unwrap_or_else(|| format!("implementer {} part {}", self.implementer, self.part))
@@ -58,17 +71,19 @@ pub fn model(root: &Node) -> Option<String> {
     if names.is_empty() { root.at("proc/cpuinfo").field("model name") } else { Some(names) }
 }
 
-/// The big ones among `allowed`, which is all of them where they are alike.
+/// The out-of-order ones among `allowed`, or all of them if there is none.
 pub fn big_cores(root: &Node, allowed: &Cores) -> Cores {
     let capacity = |core: &usize| root.at(&format!("sys/devices/system/cpu/cpu{core}/cpu_capacity")).number::<u64>();
+    let range = allowed.iter().filter_map(capacity).minmax().into_option();
+    // The slowest cores are little if they are far behind. Clusters of one design are binned a few percent apart.
+    let seems_little = |core: &usize| {
+        let known = capacity(core).zip(range);
+        known.is_some_and(|(own, (lowest, highest))| 10 * own <= 11 * lowest && 3 * own < 2 * highest)
+    };
     let designs = designs(root);
-    let best = allowed.iter().filter_map(capacity).max();
-    let big: Cores = (allowed.iter().copied())
-        // Clusters of one design are binned a few percent apart, and a phone's middle cores reach three quarters.
-        .filter(|core| capacity(core).zip(best).is_none_or(|(capacity, best)| 3 * capacity >= 2 * best))
-        // Older kernels give no capacities, or the same one for all.
-        .filter(|core| designs.get(core).and_then(|design| design.among(&LITTLE)).is_none())
-        .collect();
+    let is_little =
+        |core: &usize| designs.get(core).and_then(Design::is_in_order).unwrap_or_else(|| seems_little(core));
+    let big: Cores = allowed.iter().copied().filter(|core| !is_little(core)).collect();
     if big.is_empty() { allowed.clone() } else { big }
 }
 
@@ -87,7 +102,8 @@ mod tests {
             let cpu = folder.path().join(format!("sys/devices/system/cpu/cpu{core}"));
             fs::create_dir_all(&cpu).unwrap();
             fs::write(cpu.join("cpu_capacity"), capacity).unwrap();
-            cpuinfo += &format!("processor\t: {core}\nCPU implementer\t: 0x41\nCPU part\t: {part}\n\n");
+            let implementer = if part.starts_with("0x8") { QUALCOMM } else { ARM };
+            cpuinfo += &format!("processor\t: {core}\nCPU implementer\t: {implementer}\nCPU part\t: {part}\n\n");
         }
         fs::create_dir(folder.path().join("proc")).unwrap();
         fs::write(folder.path().join("proc/cpuinfo"), cpuinfo).unwrap();
@@ -101,6 +117,25 @@ mod tests {
     #[test]
     fn both_big_clusters_of_an_rk3588_are_used() {
         assert_eq!(read(&RK3588, &EIGHT), ("Cortex-A55 + Cortex-A76".into(), vec![4, 5, 6, 7]));
+    }
+
+    #[test]
+    fn a_phones_middle_cores_are_used_whether_or_not_their_design_is_known() {
+        for parts in [["0xd05", "0xd0b", "0xd44"], ["0xff0", "0xff1", "0xff2"], ["0xd05", "0xff1", "0xff2"]] {
+            let pixel_6 = [(4, parts[0], "160"), (2, parts[1], "498"), (2, parts[2], "1024")];
+            assert_eq!(read(&pixel_6, &EIGHT).1, [4, 5, 6, 7], "{parts:?}");
+        }
+    }
+
+    #[test]
+    fn a_cpu_without_in_order_cores_is_used_whole() {
+        assert_eq!(read(&[(4, "0xd81", "520"), (4, "0xd82", "1024")], &EIGHT).1, EIGHT);
+    }
+
+    #[test]
+    fn kryo_cores_are_told_apart_and_keep_the_name_that_stored_runs_have() {
+        let (model, big) = read(&[(6, "0x805", ""), (2, "0x804", "")], &EIGHT);
+        assert_eq!((&*model, big), ("implementer 0x51 part 0x805 + implementer 0x51 part 0x804", vec![6, 7]));
     }
 
     #[test]

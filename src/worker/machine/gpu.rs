@@ -1,56 +1,51 @@
-//! The GPU's kernel side.
+//! The GPU's kernel modules.
 
 use itertools::Itertools;
-use rustix::fs::{Access, access};
 
 use super::sysfs::Node;
 
 /// Arm's own kernel driver, under the names that vendors build it with. Its library needs it.
 const ARM_MODULES: [&str; 5] = ["mali_kbase", "bifrost_kbase", "valhall_kbase", "midgard_kbase", "mali"];
-/// The mainline drivers for Mali, which only Mesa can use.
-const MESA_MODULES: [&str; 2] = ["panfrost", "panthor"];
-const OTHER_MODULES: [&str; 7] = ["msm_kgsl", "pvrsrvkm", "galcore", "nvidia", "amdgpu", "i915", "xe"];
+/// Mainline modules, each with the name that `RUSTICL_ENABLE` has for Mesa's driver of it.
+const MESA_MODULES: [(&str, &str); 10] = [
+    ("panfrost", "panfrost"),
+    ("panthor", "panfrost"),
+    ("tyr", "panfrost"),
+    ("v3d", "v3d"),
+    ("msm", "freedreno"),
+    ("asahi", "asahi"),
+    ("nouveau", "nouveau"),
+    ("amdgpu", "radeonsi"),
+    ("i915", "iris"),
+    ("xe", "iris"),
+];
+const OTHER_MODULES: [&str; 4] = ["msm_kgsl", "pvrsrvkm", "galcore", "nvidia"];
 
-fn loaded(root: &Node, names: &[&str]) -> Vec<Node> {
-    names.iter().map(|name| root.at("sys/module").at(name)).filter(|module| module.path().exists()).collect()
+fn folder(root: &Node, module: &str) -> Option<Node> {
+    Some(root.at("sys/module").at(module)).filter(|folder| folder.path().exists())
 }
 
 /// `bifrost_kbase g18p0-01eac0 (UK version 1.18)`.
 pub fn module(root: &Node) -> Option<String> {
-    let modules = loaded(root, &[&ARM_MODULES[..], &MESA_MODULES, &OTHER_MODULES].concat());
-    let mut names =
-        modules.iter().map(|module| [Some(module.name()), module.at("version").text()].iter().flatten().join(" "));
-    Some(names.join(", ")).filter(|names| !names.is_empty())
+    // Stored runs have them in this order: Mali's, then the vendors', then the other mainline ones.
+    let (for_mali, others): (Vec<_>, Vec<_>) = MESA_MODULES.into_iter().partition(|&(_, driver)| driver == "panfrost");
+    let names = |modules: Vec<(&'static str, &str)>| modules.into_iter().map(|(module, _)| module).collect_vec();
+    let all = [ARM_MODULES.to_vec(), names(for_mali), OTHER_MODULES.to_vec(), names(others)].concat();
+    let loaded = all.into_iter().filter_map(|module| folder(root, module));
+    let mut described =
+        loaded.map(|module| [Some(module.name()), module.at("version").text()].iter().flatten().join(" "));
+    Some(described.join(", ")).filter(|names| !names.is_empty())
 }
 
-/// What stands between this user and the GPU, each with its remedy.
-pub fn obstacles() -> Vec<String> {
-    let root = Node::root();
-    let mut found = Vec::new();
-    let mali = root.at("dev").children("mali");
-    for (nodes, group) in [(&mali, "video"), (&root.at("dev/dri").children("renderD"), "render")] {
-        found.extend(nodes.iter().filter(|node| !may_open(node)).map(|node| {
-            let path = node.path().display();
-            format!("you may not open {path}: run `sudo usermod -aG {group} $USER`, and log in again")
-        }));
-    }
-    if let (Some(module), true) = (loaded(&root, &ARM_MODULES).first(), mali.is_empty()) {
-        found.push(format!(
-            "the kernel module {} is loaded, but there is no /dev/mali0: see dmesg, or pass the device into the container",
-            module.name()
-        ));
-    }
-    if let (Some(module), true) = (loaded(&root, &MESA_MODULES).first(), mali.is_empty()) {
-        found.push(format!(
-            "the kernel drives the GPU with {}, which Arm's libmali cannot use: install mesa-opencl-icd and set \
-             RUSTICL_ENABLE=panfrost, or boot the vendor's kernel",
-            module.name()
-        ));
-    }
-    found
+pub fn arm_module(root: &Node) -> Option<&'static str> {
+    ARM_MODULES.into_iter().find(|module| folder(root, module).is_some())
 }
 
-/// Asks without opening, which would wake the driver.
-fn may_open(node: &Node) -> bool {
-    access(node.path(), Access::READ_OK | Access::WRITE_OK).is_ok()
+/// The first of [`MESA_MODULES`] that is loaded.
+pub fn mesa_module(root: &Node) -> Option<(&'static str, &'static str)> {
+    MESA_MODULES.into_iter().find(|(module, _)| folder(root, module).is_some())
+}
+
+pub fn has_other_module(root: &Node) -> bool {
+    OTHER_MODULES.into_iter().any(|module| folder(root, module).is_some())
 }

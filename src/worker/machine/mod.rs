@@ -3,31 +3,43 @@
 mod affinity;
 mod clocks;
 mod cpu;
+mod dma_heap;
 mod gpu;
+mod heat;
+pub mod libraries;
+mod remedies;
 mod sysfs;
+mod variables;
 
 pub use affinity::pin;
-pub use gpu::obstacles;
+pub use clocks::ClockMeter;
+pub use dma_heap::dma_heap_path;
 use procfs_core::{FromRead, Meminfo, process::Status};
+pub use remedies::{obstacles, remedies};
 use sysfs::Node;
 
 use crate::{setup::Machine, units::Bytes};
 
-pub fn describe() -> Machine {
+/// The clocks have their times since the last reading of `meter`.
+pub fn describe(meter: &mut ClockMeter) -> Machine {
     let root = Node::root();
     let cores = affinity::allowed();
     Machine {
         board_model: board_model(&root),
         cpu_model: cpu::model(&root),
         architecture: Some(std::env::consts::ARCH.into()),
-        kernel: root.at("proc/sys/kernel/osrelease").text(),
+        system: Some(std::env::consts::OS.into()),
+        kernel: Some(kernel(&root)),
         gpu_module: gpu::module(&root),
         huge_pages: huge_pages(&root),
         memory: Meminfo::from_file(root.at("proc/meminfo").path()).ok().map(|info| Bytes(info.mem_total)),
         cpus: Some(affinity::format(&cores)).filter(|list| !list.is_empty()),
-        clocks: clocks::read(&root, &cores),
-        temperatures: clocks::temperatures(&root),
-        throttled_by: clocks::throttled_by(&root),
+        pin_refused: affinity::refusal(),
+        dma_heaps: Some(dma_heap::describe(&root)),
+        variables: Some(variables::read()),
+        clocks: meter.lap(),
+        temperatures: heat::temperatures(&root),
+        throttled_by: heat::throttled_by(&root),
     }
 }
 
@@ -43,6 +55,12 @@ fn board_model(root: &Node) -> Option<String> {
         return Some(model);
     }
     ["sys/firmware/devicetree/base/model", "sys/class/dmi/id/product_name"].iter().find_map(|file| root.at(file).text())
+}
+
+/// Android keeps the file from `adb shell`, but answers `uname`.
+fn kernel(root: &Node) -> String {
+    let from_uname = || rustix::system::uname().release().to_string_lossy().into_owned();
+    root.at("proc/sys/kernel/osrelease").text().unwrap_or_else(from_uname)
 }
 
 /// The file lists every setting, and brackets the one in force.

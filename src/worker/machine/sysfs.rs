@@ -28,6 +28,11 @@ impl Node {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// With links followed.
+    pub fn resolved(&self) -> Self {
+        Self(self.0.canonicalize().unwrap_or_else(|_| self.0.clone()))
+    }
+
     /// Device-tree strings end in a zero byte, and all others in a newline.
     pub fn text(&self) -> Option<String> {
         let bytes = fs::read(&self.0).ok()?;

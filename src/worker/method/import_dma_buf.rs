@@ -1,11 +1,9 @@
 //! `cl_arm_import_memory` on a dma-buf from a DMA heap. The host must bracket its accesses with cache syncs.
 
 use std::{
-    env,
     fs::File,
     io,
     os::fd::{AsRawFd, FromRawFd},
-    path::PathBuf,
 };
 
 use memmap2::{MmapMut, MmapOptions};
@@ -42,7 +40,7 @@ struct DmaBuf {
 
 impl DmaBuf {
     fn new(bench: &Bench) -> Reply<Self> {
-        let path = env::var_os("CLBANDWIDTH_DMA_HEAP").map_or("/dev/dma_heap/system".into(), PathBuf::from);
+        let path = crate::worker::machine::dma_heap_path();
         let heap = File::open(&path).map_err(|error| {
             let remedy = "get access to it, or name another heap in CLBANDWIDTH_DMA_HEAP";
             ProblemKind::Unsupported.because(format!("cannot open the DMA heap {}: {error}; {remedy}", path.display()))
