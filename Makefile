@@ -15,9 +15,10 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo check --workspace --locked
 
-# The binary for a 64-bit Arm board, built on any Linux machine.
+# The binary for an Arm board, built on any Linux machine. FOR=armv7 is for a 32-bit driver, FOR=android for a phone.
+FOR = aarch64
 board:
-	scripts/build-release aarch64
+	scripts/build-release $(FOR)
 
 # Times clbandwidth against clpeak and a hand-written loop. PEERS holds its options: see `make peers PEERS=--help`.
 peers:

@@ -2,10 +2,13 @@
 # What the scripts share. Each of them runs in the top folder of the project.
 
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# shellcheck disable=SC2034
 build=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-tools=$build/tools
+# Downloads are kept outside the checkout, so that every clone can use them. The folder may be deleted at any time.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/clbandwidth
 
 fail() {
   echo "error: $*" >&2
@@ -34,32 +37,22 @@ need_packages() {
     --no-install-recommends "${missing[@]}" >&2
 }
 
+# is_ready FOLDER CONTENTS: whether a folder of the cache was filled to the end, and with what is wanted now.
+is_ready() { [ "$(cat "$1/ready" 2>/dev/null)" = "$2" ]; }
+mark_ready() { echo "$2" >"$1/ready"; }
+
 # need_conda FOLDER PACKAGE...: puts programs from conda-forge first on PATH.
 need_conda() {
-  local prefix=$tools/$1
+  local prefix=$cache/$1
   shift
-  if [ ! -e "$prefix/ready" ]; then
+  if ! is_ready "$prefix" "$*"; then
     command -v micromamba >/dev/null || fail "install micromamba, which fetches: $*"
     echo "Installing from conda-forge into $prefix: $*" >&2
     rm -rf "$prefix"
     micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
-    touch "$prefix/ready"
+    mark_ready "$prefix" "$*"
   fi
   PATH=$prefix/bin:$PATH
-}
-
-# Makes `cargo` one that can build for the target.
-need_rust_target() {
-  local version=1.93.1 # conda-forge has both Arm targets for it
-  if [ -d "$(rustc --print target-libdir --target "$1")" ]; then
-    return
-  elif command -v micromamba >/dev/null; then
-    need_conda "rust-$version" "rust=$version" rust-std-aarch64-{unknown-linux-gnu,linux-android}"=$version"
-    # Two compilers in one folder would keep rebuilding each other's work.
-    export CARGO_TARGET_DIR=$build/cross
-  else
-    rustup target add "$1"
-  fi
 }
 
 # Runs a cargo command that builds the binary, and prints the binary's path.
@@ -85,3 +78,15 @@ expect_sweep() {
 
 # shellcheck disable=SC2034
 standard_methods=(read-write map copy create staged map-parallel kernel memcpy)
+# shellcheck disable=SC2034
+full_methods=("${standard_methods[@]}" fill rect image-{read-write,map,copy})
+
+# use_driver NAME WORKER_BINARY: later commands measure on this driver of scripts/with-driver, into $scratch/NAME.
+use_driver() {
+  echo "--- $1"
+  scripts/with-driver "$1"
+  CLBANDWIDTH_WORKER=$(printf '%q ' "$PWD/scripts/with-driver" "$1" "$2")
+  export CLBANDWIDTH_WORKER CLBANDWIDTH_OUT=$scratch/$1
+  # The drivers' caches start empty, as on a user's first run.
+  export POCL_CACHE_DIR=$scratch/pocl-cache MESA_SHADER_CACHE_DIR=$scratch/mesa-cache
+}
