@@ -133,8 +133,8 @@ pub struct Effort {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Samples {
     pub wall: Vec<Seconds>,
-    /// CPU time over wall time.
-    pub cores: f64,
+    /// The CPU time of each.
+    pub cpu: Vec<Seconds>,
     /// Page faults for each transfer.
     pub faults: f64,
     pub backing: Option<Backing>,

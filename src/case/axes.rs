@@ -34,7 +34,9 @@ pub trait Named: Copy + strum::VariantArray + Into<&'static str> {
 
 /// One measure sees a name cut short, and the other two letters swapped in a short one.
 fn likeness(typed: &str, name: &str) -> f64 {
-    strsim::jaro_winkler(typed, name).max(strsim::normalized_damerau_levenshtein(typed, name))
+    let is_near_in_length = name.starts_with(typed) || name.len().abs_diff(typed.len()) < typed.len();
+    if is_near_in_length { strsim::jaro_winkler(typed, name) } else { 0.0 }
+        .max(strsim::normalized_damerau_levenshtein(typed, name))
 }
 
 macro_rules! named {
@@ -81,7 +83,7 @@ named! {
 named! {
     /// What the clock covers: a preset of [`Options`](super::Options).
     Variant, "variant" {
-        Plain, EndToEnd, InPlace, Scalar, Fresh, Pinned, Blocking, NonBlocking, Async, OutOfOrder, MapKeep, Hinted,
-        Misaligned, Hot, Profiled,
+        Plain, EndToEnd, InPlace, Scalar, Fresh, Pinned, PinnedInPlace, Blocking, NonBlocking, Async, OutOfOrder,
+        MapKeep, Hinted, Misaligned, Hot, Profiled,
     }
 }

@@ -31,7 +31,7 @@ impl Feature {
             Self::SvmFine => device.svm_fine,
             Self::ImportHost => device.imports_host,
             Self::ImportDmaBuf => device.imports_dma_buf,
-            Self::ImportHardwareBuffer => device.import_extensions.contains(&self.to_string()),
+            Self::ImportHardwareBuffer => device.imports_hardware_buffer,
             Self::OutOfOrder => device.out_of_order,
             Self::Profiling => device.profiling,
         }

@@ -9,11 +9,6 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use super::{Flag, Job, Method, Named, Variant, parse_size};
 use crate::units::Bytes;
 
-/// Waking a thread takes about as long as copying this much.
-pub const WORTH_A_THREAD: Bytes = Bytes::mib(1);
-/// No smaller transfer is shared between threads.
-pub const WORTH_TWO_THREADS: Bytes = Bytes(2 * WORTH_A_THREAD.0);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct Series {
     pub job: Job,
@@ -81,12 +76,6 @@ impl Case {
             Job::OnDevice if self.series.method == Method::ImageCopy => Some(self.size * 2),
             _ => Some(self.size),
         }
-    }
-
-    /// Whether several threads call the driver. NVIDIA's then stays some microseconds slower in everything, for the
-    /// life of the process, so such cases are measured after all others.
-    pub fn leaves_a_mark(self) -> bool {
-        self.series.method == Method::Staged && self.size >= WORTH_TWO_THREADS
     }
 
     /// The last part of the id.

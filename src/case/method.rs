@@ -32,7 +32,7 @@ const READ_WRITE: &[Combinations] = &[
     (Quick, BOTH_WAYS, NO_FLAG, &[EndToEnd, InPlace]),
     (Standard, BOTH_WAYS, ALL_FLAGS, &[Plain]),
     (Standard, BOTH_WAYS, LASTING_FLAGS, &[EndToEnd, InPlace]),
-    (Standard, BOTH_WAYS, NO_FLAG, &[Pinned, Scalar]),
+    (Standard, BOTH_WAYS, NO_FLAG, &[Pinned, PinnedInPlace, Scalar]),
     (Standard, &[Upload], NO_FLAG, &[Fresh]),
     (Full, BOTH_WAYS, NO_FLAG, &[Blocking, Async, OutOfOrder, Hinted, Misaligned, Hot, Profiled]),
     (Full, &[Download], NO_FLAG, &[NonBlocking]),

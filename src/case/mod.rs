@@ -19,7 +19,7 @@ pub use axes::{Flag, Job, Method, Named, Variant};
 pub use check::{Check, Grade, Graded};
 pub use feature::Feature;
 pub use filter::Filter;
-pub use id::{Case, Series, WORTH_A_THREAD, WORTH_TWO_THREADS};
+pub use id::{Case, Series};
 pub use method::Facts;
 pub use outcome::{Backing, Outcome, Problem, ProblemKind, Timing, status};
 pub use revision::{FIRST_REVISION, METHOD_REVISION, revisions};

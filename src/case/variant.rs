@@ -77,6 +77,7 @@ impl Variant {
             Self::Scalar => Options { in_place: true, scalar: true, ..end_to_end },
             Self::Fresh => Options { fresh: true, ..end_to_end },
             Self::Pinned => Options { array: Array::Pinned, ..plain },
+            Self::PinnedInPlace => Options { array: Array::Pinned, in_place: true, ..end_to_end },
             Self::Blocking => Options { blocking_write: true, ..plain },
             Self::NonBlocking => Options { non_blocking_read: true, ..plain },
             Self::Async => overlapped,

@@ -84,13 +84,13 @@ fn shuffled(cases: &[Case], random: &mut fastrand::Rng) -> Vec<Case> {
     sizes.into_iter().flatten().map(|case| *case).collect()
 }
 
-pub fn timing(Samples { wall, cores, faults, device, backing }: Samples) -> Timing {
+pub fn timing(Samples { wall, cpu, faults, device, backing }: Samples) -> Timing {
     let median = |times: &[Seconds]| Seconds(Data::new(times.iter().map(|time| time.0).collect_vec()).median());
     let seconds = median(&wall);
     Timing {
         seconds,
         worst: Seconds(wall.iter().map(|time| time.0).fold(0.0, f64::max)),
-        cpu: seconds * cores,
+        cpu: median(&cpu),
         device: (device.len() == wall.len()).then(|| median(&device)),
         faults: Some(faults),
         transfers: Some(wall.len() as u32),

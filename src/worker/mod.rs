@@ -1,9 +1,11 @@
 //! The only code that loads a driver or looks at the machine, in a process of its own. All `unsafe` lives here.
 
-mod bench;
 mod check;
 mod cl;
+mod context;
+mod device;
 mod driver;
+mod error;
 mod host;
 mod job;
 mod keep_alive;
@@ -12,20 +14,21 @@ mod machine;
 mod memory;
 mod method;
 mod process;
-mod rig;
-mod station;
-mod stock;
+mod resources;
 mod timer;
+mod usage;
 mod variables;
 
 use std::{fs::File, io};
 
-use rig::Rig;
+use device::OpenDevice;
+use error::require_support;
 
 use crate::{
-    case::ProblemKind,
-    protocol::{self, Address, AnyRequest, Open, Reply, Request, RunCheck, Settings, Start, Time},
+    case::{Case, ProblemKind},
+    protocol::{self, Address, AnyRequest, Effort, Open, Reply, Request, RunCheck, Samples, Settings, Start, Time},
     setup::Device,
+    units::Bytes,
 };
 
 /// Answers requests until its input ends.
@@ -52,8 +55,10 @@ pub fn serve() -> io::Result<()> {
 #[derive(Default)]
 struct Worker {
     settings: Settings,
-    rig: Option<Rig>,
     clocks: machine::ClockMeter,
+    device: Option<OpenDevice>,
+    /// Of the latest case.
+    size: Bytes,
 }
 
 impl Worker {
@@ -71,18 +76,25 @@ impl Worker {
                 reply(request, |RunCheck(address, check)| Ok(check::run(driver::open(&self.settings, address)?, check)))
             }
             AnyRequest::Open(request) => reply(request, |Open(address)| self.open(address)),
-            AnyRequest::Time(request) => reply(request, |Time(case, effort)| self.device()?.time(case, effort)),
+            AnyRequest::Time(request) => reply(request, |Time(case, effort)| self.time(case, effort)),
         }
     }
 
-    fn device(&mut self) -> Reply<&mut Rig> {
-        self.rig.as_mut().ok_or_else(|| ProblemKind::Failed.because("no device is open"))
+    fn device(&self) -> Reply<&OpenDevice> {
+        self.device.as_ref().ok_or_else(|| ProblemKind::Failed.because("no device is open"))
+    }
+
+    fn time(&mut self, case: Case, effort: Effort) -> Reply<Samples> {
+        if std::mem::replace(&mut self.size, case.size) != case.size {
+            self.device()?.resources.pools.clear_one_size();
+        }
+        Ok(job::time(self.device()?, case, effort)?)
     }
 
     fn open(&mut self, address: Address) -> Reply<Device> {
         let handle = driver::open(&self.settings, address)?;
         let device = driver::describe(handle)?;
-        self.rig = Some(Rig::new(handle, device.clone(), &self.settings)?);
+        self.device = Some(OpenDevice::new(handle, device.clone(), &self.settings)?);
         self.clocks = machine::ClockMeter::start();
         Ok(device)
     }
@@ -93,11 +105,6 @@ impl Worker {
         self.settings = settings;
         Ok(())
     }
-}
-
-/// Makes a case or a check `unsupported` unless the device has what it needs.
-fn require_support(present: bool, otherwise: &str) -> Reply<()> {
-    present.then_some(()).ok_or_else(|| ProblemKind::Unsupported.because(otherwise))
 }
 
 /// Holds `answer` to the type that the request promises.

@@ -54,14 +54,25 @@ pub fn fork_under_watch(output: &mut File) -> io::Result<()> {
     process::exit(0)
 }
 
-/// Fixes the size above which glibc's `malloc` maps new pages at its initial value. Left alone, it adapts to earlier
-/// frees, and the cost of a new buffer would depend on the cases before it.
+/// glibc raises its thresholds as blocks are freed, so a program with one frame size stops faulting after its first
+/// frame. This sets them where they end, so that a case does not depend on the ones before it. A user's own settings stand.
 pub fn steady_malloc() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: `mallopt` only changes a setting.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10)
-    };
+    if !std::env::vars_os().any(|(name, value)| {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        // Any of these stops glibc from raising the thresholds.
+        ["MMAP_THRESHOLD", "TRIM_THRESHOLD", "MMAP_MAX", "TOP_PAD"].iter().any(|setting| {
+            name == format!("MALLOC_{setting}_")
+                || (name == "GLIBC_TUNABLES" && value.contains(&setting.to_lowercase()))
+        })
+    }) {
+        const HIGHEST_THRESHOLD: libc::c_int = if usize::BITS == 64 { 32 << 20 } else { 512 << 10 };
+        // SAFETY: `mallopt` only changes a setting.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, HIGHEST_THRESHOLD);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HIGHEST_THRESHOLD);
+        }
+    }
 }
 
 /// Reads on a thread of its own, so that the end of input ends the process even while a driver hangs. Its last

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::cl::Queue;
+use super::{cl::Queue, error::Result, usage::Threads};
 use crate::{
-    protocol::{Effort, Reply, Samples},
+    case::Backing,
+    protocol::{Effort, Samples},
     units::Seconds,
 };
 
@@ -13,8 +14,9 @@ const WARM_UP: f64 = 0.2;
 
 pub struct Timer {
     effort: Effort,
-    samples: Samples,
+    threads: Threads,
     phase: Phase,
+    samples: Samples,
 }
 
 #[derive(Clone, Copy)]
@@ -26,8 +28,13 @@ enum Phase {
 }
 
 impl Timer {
-    pub fn new(effort: Effort) -> Self {
-        Self { effort, samples: Samples::default(), phase: Phase::NotBegun }
+    pub fn new(effort: Effort, threads: Threads) -> Self {
+        Self { effort, threads, phase: Phase::NotBegun, samples: Samples::default() }
+    }
+
+    /// Whether a transfer has completed.
+    pub fn has_begun(&self) -> bool {
+        !matches!(self.phase, Phase::NotBegun)
     }
 
     pub fn wants_more(&self) -> bool {
@@ -39,32 +46,43 @@ impl Timer {
         self.effort.check && !self.wants_more()
     }
 
+    pub fn time(&mut self, body: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.time_each(1, body)
+    }
+
     /// Puts `body`, which makes `count` transfers, on the clock.
-    pub fn time_each(&mut self, count: usize, body: impl FnOnce() -> Reply<()>) -> Reply<()> {
-        let cpu = cpu_time();
+    pub fn time_each(&mut self, count: usize, body: impl FnOnce() -> Result<()>) -> Result<()> {
+        let before = self.threads.read();
         let start = Instant::now();
         body()?;
         let end = Instant::now();
-        let cpu = cpu_time().saturating_sub(cpu);
+        let after = self.threads.read();
 
-        let since = |moment| Seconds::from(end - moment);
-        if let Phase::Counting(_) = self.phase {
-            self.samples.wall.push(Seconds(since(start).0.max(1e-9)) / count as f64);
-            self.samples.cores = cpu.as_secs_f64() / since(start).0;
+        match (self.phase, &self.threads) {
+            // A driver may start its threads at the first transfer.
+            (Phase::NotBegun, Threads::All(_)) => self.threads = Threads::all(),
+            (Phase::Counting(_), _) => {
+                let wall = Seconds::from((end - start).max(Duration::from_nanos(1))) / count as f64;
+                self.samples.wall.push(wall);
+                self.samples.cpu.push(wall * after.cores_since(&before));
+                self.samples.faults += (after.faults - before.faults) as f64 / count as f64;
+            }
+            _ => {}
         }
+        self.phase = self.phase_after(start, end);
+        Ok(())
+    }
+
+    fn phase_after(&self, start: Instant, end: Instant) -> Phase {
         let Effort { transfers, fill, .. } = self.effort;
-        self.phase = match self.phase {
+        let since = |moment| Seconds::from(end - moment);
+        match self.phase {
             Phase::NotBegun if since(start) < fill * WARM_UP => Phase::WarmingUp(start),
             Phase::WarmingUp(began) if since(began) < fill * WARM_UP => self.phase,
             Phase::NotBegun | Phase::WarmingUp(_) => Phase::Counting(end),
             Phase::Counting(began) if since(began) < fill || (self.samples.wall.len() as u64) < transfers => self.phase,
             Phase::Counting(_) | Phase::Done => Phase::Done,
-        };
-        Ok(())
-    }
-
-    pub fn time(&mut self, body: impl FnOnce() -> Reply<()>) -> Reply<()> {
-        self.time_each(1, body)
+        }
     }
 
     /// Notes what the last transfer took by the device's own clock, if the queue profiles.
@@ -72,14 +90,11 @@ impl Timer {
         self.samples.device.extend(queue.device_time().filter(|_| !self.samples.wall.is_empty()));
     }
 
-    pub fn into_samples(self) -> Samples {
-        self.samples
+    pub fn note_backing(&mut self, backing: Option<Backing>) {
+        self.samples.backing = backing;
     }
-}
 
-fn cpu_time() -> Duration {
-    let mut time = libc::timespec::default();
-    // SAFETY: `time` is writable, and Linux always has this clock.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    pub fn into_samples(self) -> Samples {
+        Samples { faults: self.samples.faults / self.samples.wall.len() as f64, ..self.samples }
+    }
 }

@@ -7,7 +7,7 @@ use statrs::statistics::{Data, Median, Statistics};
 
 use super::Direction;
 use crate::{
-    case::{Case, Method, Series, WORTH_TWO_THREADS},
+    case::{Case, Method, Series},
     units::Bytes,
 };
 
@@ -52,7 +52,7 @@ impl Drift {
     /// One thread's `memcpy` does not show whether the other cores were free. For one threaded method, the other does.
     fn of_cores(&self, series: Series, sizes: &[Bytes], direction: Direction) -> f64 {
         let Some(other) = other_threaded(series.method) else { return 0.0 };
-        let threaded = sizes.iter().copied().filter(|&size| size >= WORTH_TWO_THREADS).collect_vec();
+        let threaded = sizes.iter().copied().filter(|&size| size >= Bytes::mib(2)).collect_vec();
         let witnesses = self.shifts.keys().filter(|series| series.method == other);
         let moved = witnesses.map(|&witness| self.moved(witness, &threaded, direction)).fold(0.0, f64::max);
         moved.min(MOST_DRIFT_OF_CORES) * threaded.len() as f64 / sizes.len() as f64

@@ -8,20 +8,20 @@ use super::{
 };
 use crate::{
     case::{Grade, Graded},
-    protocol::Reply,
     worker::cl::call,
+    worker::error::Result,
 };
 
 fn ints() -> [i32; 16] {
     array::from_fn(|index| index as i32 * 3)
 }
 
-pub fn life_cycle(subject: &Subject) -> Reply<Graded> {
+pub fn life_cycle(subject: &Subject) -> Result<Graded> {
     subject.with_session(0, round_trip)?;
     Ok(Grade::Pass.because("16 ints were written, read back and released"))
 }
 
-pub fn round_trip(session: Session) -> Reply<()> {
+pub fn round_trip(session: Session) -> Result<()> {
     let buffer = session.buffer(size_of_val(&ints()))?;
     // Most of these bytes are zero, as a new buffer's may be. Their complement shows a write that leaves some out.
     for data in [ints(), ints().map(|value| !value)] {
@@ -31,7 +31,7 @@ pub fn round_trip(session: Session) -> Reply<()> {
     release(&[buffer])
 }
 
-pub fn two_devices(subject: &Subject) -> Reply<Graded> {
+pub fn two_devices(subject: &Subject) -> Result<Graded> {
     require_support(subject.devices.len() > 1, "the platform has one device")?;
     let context = subject.context(&subject.devices[..2])?;
     let (first, second) =

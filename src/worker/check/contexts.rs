@@ -11,16 +11,16 @@ use super::{
 };
 use crate::{
     case::{Grade, Graded},
-    protocol::Reply,
     setup::DeviceKind,
     worker::cl::{Call, call, create},
+    worker::error::Result,
 };
 
-pub fn from_list(subject: &Subject) -> Reply<Graded> {
+pub fn from_list(subject: &Subject) -> Result<Graded> {
     holds_exactly(subject.context(&subject.devices)?, &subject.devices)
 }
 
-pub fn from_type(subject: &Subject) -> Reply<Graded> {
+pub fn from_type(subject: &Subject) -> Result<Graded> {
     let kind = match subject.described.kind {
         DeviceKind::Gpu => CL_DEVICE_TYPE_GPU,
         DeviceKind::Cpu => CL_DEVICE_TYPE_CPU,
@@ -32,7 +32,7 @@ pub fn from_type(subject: &Subject) -> Reply<Graded> {
     holds_exactly(create!(clCreateContextFromType(properties.as_ptr(), kind, Some(notify), null_mut()))?, &devices)
 }
 
-fn holds_exactly(context: cl_context, devices: &[cl_device_id]) -> Reply<Graded> {
+fn holds_exactly(context: cl_context, devices: &[cl_device_id]) -> Result<Graded> {
     let info = |name| get_context_info(context, name).called("clGetContextInfo");
     let (count, expected) = (u32::from(info(CL_CONTEXT_NUM_DEVICES)?) as usize, devices.len());
     require(count == expected, || format!("CL_CONTEXT_NUM_DEVICES is {count}, and should be {expected}"))?;
@@ -44,7 +44,7 @@ fn holds_exactly(context: cl_context, devices: &[cl_device_id]) -> Reply<Graded>
 }
 
 /// A driver need not use the callback, and may call it late.
-pub fn callback(subject: &Subject) -> Reply<Graded> {
+pub fn callback(subject: &Subject) -> Result<Graded> {
     let heard = subject.with_session(0, |session| {
         require(session.buffer(0).is_err(), || "clCreateBuffer made a buffer of 0 bytes".into())?;
         eventually(Duration::from_millis(100), || Ok(has_callback_messages()))
@@ -53,7 +53,7 @@ pub fn callback(subject: &Subject) -> Reply<Graded> {
     Ok(Grade::Pass.because("a deliberate error reached the callback"))
 }
 
-pub fn references(subject: &Subject) -> Reply<Graded> {
+pub fn references(subject: &Subject) -> Result<Graded> {
     let context = subject.context(&[subject.device.id()])?;
     let release = || call!(clReleaseContext(context));
     let graded = reference_steps(|| context_count(context), || call!(clRetainContext(context)), release)?;

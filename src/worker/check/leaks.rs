@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     case::{Grade, Graded, ProblemKind},
-    protocol::Reply,
     units::Bytes,
+    worker::error::Result,
     worker::{cl::call, machine},
 };
 
@@ -17,7 +17,7 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Creates, writes and releases so many buffers, each with an event.
-fn churn(session: Session, count: u32, size: Bytes) -> Reply<()> {
+fn churn(session: Session, count: u32, size: Bytes) -> Result<()> {
     let data = vec![1_u8; size.0 as usize];
     for _ in 0..count {
         let buffer = session.buffer(data.len())?;
@@ -27,10 +27,10 @@ fn churn(session: Session, count: u32, size: Bytes) -> Reply<()> {
     call!(clFinish(session.queue))
 }
 
-pub fn counts(subject: &Subject) -> Reply<Graded> {
+pub fn counts(subject: &Subject) -> Result<Graded> {
     const OBJECTS: u32 = 500;
     subject.with_session(0, |session| {
-        let counts = || Ok([context_count(session.context)?, session.queue_count()?]);
+        let counts = || Result::Ok([context_count(session.context)?, session.queue_count()?]);
         churn(session, 10, Bytes::kib(4))?;
         let before: [u32; 2] = counts()?;
         churn(session, OBJECTS, Bytes::kib(4))?;
@@ -46,7 +46,7 @@ pub fn counts(subject: &Subject) -> Reply<Graded> {
     })
 }
 
-pub fn memory(subject: &Subject) -> Reply<Graded> {
+pub fn memory(subject: &Subject) -> Result<Graded> {
     const OBJECTS: u32 = 128;
     let size = Bytes::mib(1);
     let resident = || machine::resident().ok_or_else(|| ProblemKind::Unsupported.because("/proc cannot be read"));
@@ -54,7 +54,7 @@ pub fn memory(subject: &Subject) -> Reply<Graded> {
         churn(session, OBJECTS / 4, size)?;
         let before = resident()?;
         churn(session, OBJECTS, size)?;
-        let growth = || Ok(Bytes(resident()?.0.saturating_sub(before.0)));
+        let growth = || Result::Ok(Bytes(resident()?.0.saturating_sub(before.0)));
         let is_back = eventually(PATIENCE, || Ok(growth()? < size * u64::from(OBJECTS / 4)))?;
         let seen = format!("over {OBJECTS} buffers of {size}, the process grew by {}", growth()?);
         Ok(if is_back { Grade::Pass } else { Grade::Fail }.because(seen))

@@ -3,7 +3,6 @@
 use std::{
     array,
     ffi::c_void,
-    mem::ManuallyDrop,
     ptr::{self, null, null_mut},
 };
 
@@ -15,8 +14,8 @@ use super::{
 };
 use crate::{
     case::{Grade, Graded},
-    protocol::Reply,
-    worker::cl::{Call, Mem, call, create},
+    worker::cl::{Call, call, create},
+    worker::error::Result,
 };
 
 const COUNT: usize = 100;
@@ -24,7 +23,7 @@ const KERNEL: &std::ffi::CStr =
     c"kernel void add(global float *a, global const float *b) { for (int i = 0; i < 100; i++) a[i] += b[i]; }";
 
 /// The result depends on every step: both initial copies, the kernel, the copy and the map.
-pub fn read(subject: &Subject) -> Reply<Graded> {
+pub fn read(subject: &Subject) -> Result<Graded> {
     require_support(subject.device.compiler_available().called("clGetDeviceInfo")?, "the driver has no compiler")?;
     // Whole numbers add exactly under every rounding mode.
     let floats = |first: f32, step: f32| -> [f32; COUNT] { array::from_fn(|index| first + step * index as f32) };
@@ -42,7 +41,7 @@ pub fn read(subject: &Subject) -> Reply<Graded> {
     Ok(Grade::Pass.because("100 floats came through a kernel, a copy and a map"))
 }
 
-pub fn write(subject: &Subject) -> Reply<Graded> {
+pub fn write(subject: &Subject) -> Result<Graded> {
     subject.with_session(0, |session| {
         let mut data: [i32; COUNT] = array::from_fn(|index| index as i32 + 1);
         let buffer = session.buffer_holding(&data)?;
@@ -60,7 +59,7 @@ pub fn write(subject: &Subject) -> Reply<Graded> {
 }
 
 /// Runs the kernel as a single task.
-fn add(session: Session, device: cl_device_id, buffers: [cl_mem; 2]) -> Reply<()> {
+fn add(session: Session, device: cl_device_id, buffers: [cl_mem; 2]) -> Result<()> {
     let program = create!(clCreateProgramWithSource(session.context, 1, &KERNEL.as_ptr(), null()))?;
     call!(clBuildProgram(program, 1, &device, c"".as_ptr(), None, null_mut()))?;
     let kernel = create!(clCreateKernel(program, c"add".as_ptr()))?;
@@ -74,11 +73,11 @@ fn add(session: Session, device: cl_device_id, buffers: [cl_mem; 2]) -> Reply<()
     call!(clReleaseProgram(program))
 }
 
-fn map(session: Session, buffer: cl_mem, access: cl_map_flags) -> Reply<*mut c_void> {
+fn map(session: Session, buffer: cl_mem, access: cl_map_flags) -> Result<*mut c_void> {
     create!(clEnqueueMapBuffer(session.queue, buffer, CL_BLOCKING, access, 0, 4 * COUNT, 0, null(), null_mut()))
 }
 
-fn unmap(session: Session, object: cl_mem, mapped: *mut c_void) -> Reply<()> {
+fn unmap(session: Session, object: cl_mem, mapped: *mut c_void) -> Result<()> {
     let mut event = null_mut();
     call!(clEnqueueUnmapMemObject(session.queue, object, mapped, 0, null(), &mut event))?;
     complete(event)
@@ -89,14 +88,22 @@ const REGION: [usize; 3] = [33, 7, 1];
 const ORIGIN: [usize; 3] = [0; 3];
 const ROW: usize = 4 * REGION[0];
 
-pub fn image(subject: &Subject) -> Reply<Graded> {
+pub fn image(subject: &Subject) -> Result<Graded> {
     require_support(subject.described.largest_image.is_some(), "the device has no images")?;
     let first: Vec<u8> = (0..ROW * REGION[1]).map(|index| (index % 251 + 1) as u8).collect();
     let second: Vec<u8> = first.iter().map(|byte| !byte).collect();
     let (origin, region) = (ORIGIN.as_ptr(), REGION.as_ptr());
     subject.with_session(0, |session| {
-        // Its release is part of the check.
-        let image = ManuallyDrop::new(Mem::image(session.context, CL_MEM_READ_WRITE, REGION[0], REGION[1])?).get();
+        let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNSIGNED_INT8 };
+        // SAFETY: zero is what OpenCL wants in the unused fields.
+        let unused = unsafe { std::mem::zeroed() };
+        let shape = cl_image_desc {
+            image_type: CL_MEM_OBJECT_IMAGE2D,
+            image_width: REGION[0],
+            image_height: REGION[1],
+            ..unused
+        };
+        let image = create!(clCreateImage(session.context, CL_MEM_READ_WRITE, &format, &shape, null_mut()))?;
         let queue = session.queue;
         let from = first.as_ptr().cast_mut().cast();
         call!(clEnqueueWriteImage(queue, image, CL_BLOCKING, origin, region, 0, 0, from, 0, null(), null_mut()))?;

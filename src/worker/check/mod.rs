@@ -23,19 +23,21 @@ use session::Subject;
 use super::require_support;
 use crate::{
     case::{Check, Grade, Graded, ProblemKind},
-    protocol::Reply,
+    worker::error::Result,
 };
 
 pub fn run(device: Device, check: Check) -> Graded {
     session::callback_messages();
-    let mut graded = Subject::new(device).and_then(|subject| dispatch(&subject, check)).unwrap_or_else(Graded::from);
+    let mut graded = Subject::new(device)
+        .and_then(|subject| dispatch(&subject, check))
+        .unwrap_or_else(|error| crate::case::Problem::from(error).into());
     if let Some(message) = session::callback_messages().first() {
         graded.note += &format!("; the driver says \"{message}\"");
     }
     graded
 }
 
-fn dispatch(subject: &Subject, check: Check) -> Reply<Graded> {
+fn dispatch(subject: &Subject, check: Check) -> Result<Graded> {
     match check {
         Check::Buffer => buffers::life_cycle(subject),
         Check::MapRead => maps::read(subject),
@@ -57,12 +59,12 @@ fn dispatch(subject: &Subject, check: Check) -> Reply<Graded> {
     }
 }
 
-fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Reply<()> {
-    if holds { Ok(()) } else { Err(ProblemKind::Failed.because(otherwise())) }
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<()> {
+    if holds { Ok(()) } else { Err(ProblemKind::Failed.because(otherwise()).into()) }
 }
 
 /// Whether `holds` comes true in time.
-fn eventually(patience: Duration, holds: impl Fn() -> Reply<bool>) -> Reply<bool> {
+fn eventually(patience: Duration, holds: impl Fn() -> Result<bool>) -> Result<bool> {
     let start = Instant::now();
     while !holds()? && start.elapsed() < patience {
         thread::sleep(Duration::from_millis(10));
@@ -70,22 +72,21 @@ fn eventually(patience: Duration, holds: impl Fn() -> Reply<bool>) -> Reply<bool
     holds()
 }
 
-fn compare<T: PartialEq + Display>(what: &str, expected: &[T], actual: &[T]) -> Reply<()> {
+fn compare<T: PartialEq + Display>(what: &str, expected: &[T], actual: &[T]) -> Result<()> {
     match expected.iter().zip(actual).enumerate().find(|(_, (expected, actual))| expected != actual) {
-        Some((index, (expected, actual))) => {
-            Err(ProblemKind::WrongData
-                .because(format!("{what}: at index {index}, expected {expected}, actual {actual}")))
-        }
+        Some((index, (expected, actual))) => Err(ProblemKind::WrongData
+            .because(format!("{what}: at index {index}, expected {expected}, actual {actual}"))
+            .into()),
         None => Ok(()),
     }
 }
 
 /// The specification calls a reference count stale, so an odd one is only a warning.
 fn reference_steps(
-    count: impl Fn() -> Reply<u32>,
-    retain: impl Fn() -> Reply<()>,
-    release: impl Fn() -> Reply<()>,
-) -> Reply<Graded> {
+    count: impl Fn() -> Result<u32>,
+    retain: impl Fn() -> Result<()>,
+    release: impl Fn() -> Result<()>,
+) -> Result<Graded> {
     let new = count()?;
     let retained = retain().and_then(|()| count())?;
     let released = release().and_then(|()| count())?;

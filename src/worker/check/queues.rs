@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     case::{Grade, Graded},
-    protocol::Reply,
     worker::cl::{Call, call},
+    worker::error::Result,
 };
 
 const NO_SUCH_MODE: &str = "the device does not offer this mode";
 
 /// One queue for each device of the platform that offers these properties.
-pub fn with_properties(subject: &Subject, properties: cl_bitfield) -> Reply<Graded> {
+pub fn with_properties(subject: &Subject, properties: cl_bitfield) -> Result<Graded> {
     let offers = |&id: &cl_device_id| {
         Device::new(id).queue_on_host_properties().is_ok_and(|offered| offered & properties == properties)
     };
@@ -37,7 +37,7 @@ pub fn with_properties(subject: &Subject, properties: cl_bitfield) -> Reply<Grad
     Ok(Grade::Pass.because(format!("a queue for each device ({}) read back as set, and moved data", devices.len())))
 }
 
-pub fn references(subject: &Subject) -> Reply<Graded> {
+pub fn references(subject: &Subject) -> Result<Graded> {
     subject.with_session(0, |session| {
         let (retain, release) =
             (|| call!(clRetainCommandQueue(session.queue)), || call!(clReleaseCommandQueue(session.queue)));
@@ -45,7 +45,7 @@ pub fn references(subject: &Subject) -> Reply<Graded> {
     })
 }
 
-pub fn profiling_times(subject: &Subject) -> Reply<Graded> {
+pub fn profiling_times(subject: &Subject) -> Result<Graded> {
     require_support(subject.described.profiling, NO_SUCH_MODE)?;
     // Long enough to show on Mali's timer, which counts microseconds.
     let data = vec![1_u8; 4 << 20];
@@ -63,7 +63,7 @@ pub fn profiling_times(subject: &Subject) -> Reply<Graded> {
     Ok(Grade::Pass.because("queued, submitted, started and ended are in order, for two writes"))
 }
 
-fn timed_write(session: Session, buffer: cl_mem, data: &[u8]) -> Reply<[u64; 4]> {
+fn timed_write(session: Session, buffer: cl_mem, data: &[u8]) -> Result<[u64; 4]> {
     let event = session.write_with_event(buffer, data)?;
     call!(clFinish(session.queue))?;
     let time = |name| get_event_profiling_info(event, name).map(u64::from).called("clGetEventProfilingInfo");

@@ -1,44 +1,74 @@
-//! Driver errors in words: the call, the error's name and a remedy.
+//! A driver's error: the call and its code.
+
+use std::fmt;
 
 use opencl3::error_codes::{
     CL_DEVICE_NOT_AVAILABLE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, ClError,
     DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
 
-use crate::{
-    case::{Problem, ProblemKind},
-    protocol::Reply,
-};
+use crate::worker::error::{Error, Result};
 
-pub const USE_LESS_MEMORY: &str =
-    "try smaller --sizes or a lower --max-memory, and close other programs that use the device";
-const CHECK_THE_HOST: &str = "check that memory is free, that the GPU's kernel driver matches the library, \
-    and that you have permission to open the device (the `video` or `render` group)";
+#[derive(Clone, Copy, Debug)]
+pub struct DriverError {
+    pub call: &'static str,
+    pub code: i32,
+    /// Whether the call creates a memory object.
+    pub allocates: bool,
+}
 
-/// Whether it is a driver's error that freeing memory may cure.
-pub fn is_short_of_memory(problem: &Problem) -> bool {
-    [USE_LESS_MEMORY, CHECK_THE_HOST].iter().any(|remedy| problem.note.ends_with(remedy))
+impl DriverError {
+    /// Whether the driver would not give memory to an object. It may put that off until the object's first use.
+    pub fn is_refused_allocation(self, at_first_use: bool) -> bool {
+        match self.code {
+            CL_MEM_OBJECT_ALLOCATION_FAILURE => self.allocates || at_first_use,
+            CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY => self.allocates,
+            _ => false,
+        }
+    }
+
+    fn remedy(self) -> &'static str {
+        match self.code {
+            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES if self.is_refused_allocation(true) => {
+                "try smaller --sizes or a lower --max-memory, and close other programs that use the device"
+            }
+            CL_OUT_OF_RESOURCES => {
+                "look for a GPU fault in the kernel's log (dmesg); if memory ran out, try smaller --sizes"
+            }
+            CL_OUT_OF_HOST_MEMORY | CL_DEVICE_NOT_AVAILABLE => {
+                "check that memory is free, that the GPU's kernel driver matches the library, \
+                 and that you have permission to open the device (the `video` or `render` group)"
+            }
+            DLOPEN_FUNCTION_NOT_AVAILABLE => "the OpenCL library lacks this function: install a newer loader or driver",
+            _ => "run `clbandwidth check`, and look in the kernel's log (dmesg)",
+        }
+    }
+}
+
+impl fmt::Display for DriverError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} returned {} ({}); {}", self.call, ClError(self.code), self.code, self.remedy())
+    }
 }
 
 /// The result of an OpenCL call.
 pub trait Call<T> {
     /// Names the call, should it have failed.
-    fn called(self, name: &str) -> Reply<T>;
+    fn called(self, call: &'static str) -> Result<T>;
 }
 
-impl<T, E: Into<ClError>> Call<T> for Result<T, E> {
-    fn called(self, name: &str) -> Reply<T> {
-        self.map_err(|error| {
-            let error = error.into();
-            let remedy = match error.0 {
-                CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES => USE_LESS_MEMORY,
-                CL_OUT_OF_HOST_MEMORY | CL_DEVICE_NOT_AVAILABLE => CHECK_THE_HOST,
-                DLOPEN_FUNCTION_NOT_AVAILABLE => {
-                    "the OpenCL library lacks this function: install a newer loader or driver"
-                }
-                _ => "run `clbandwidth check`, and look in the kernel's log (dmesg)",
-            };
-            ProblemKind::Failed.because(format!("{name} returned {error} ({}); {remedy}", error.0))
-        })
+impl<T, E: Into<ClError>> Call<T> for std::result::Result<T, E> {
+    fn called(self, call: &'static str) -> Result<T> {
+        self.map_err(|error| DriverError { call, code: error.into().0, allocates: false }.into())
     }
+}
+
+/// Marks the result of a call that creates a memory object.
+pub(super) fn allocation<T>(result: Result<T>) -> Result<T> {
+    result.map_err(|mut error| {
+        if let Error::Driver(error) = &mut error {
+            error.allocates = true;
+        }
+        error
+    })
 }

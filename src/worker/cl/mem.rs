@@ -1,55 +1,36 @@
 //! Memory objects.
 
-use std::{ffi::c_void, mem, ptr};
+use std::{ffi::c_void, ptr::null_mut};
 
-use cl3::ext::{
-    CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_UNSIGNED_INT8, cl_context, cl_image_desc, cl_image_format, cl_mem, cl_mem_flags,
-};
+use cl3::ext::{cl_mem, cl_mem_flags};
 use opencl3::context::Context;
 
-use super::{call, create};
-use crate::protocol::Reply;
+use super::{call, create, error::allocation};
+use crate::worker::error::Result;
 
 /// A buffer or an image, released on drop.
-pub struct Mem(cl_mem);
-
-// SAFETY: since OpenCL 1.1 every call but `clSetKernelArg` may be made from any thread.
-unsafe impl Sync for Mem {}
+pub struct Mem(pub(super) cl_mem);
 
 impl Mem {
+    /// The driver refuses flags that take a host pointer.
+    pub fn buffer(context: &Context, flags: cl_mem_flags, size: usize) -> Result<Self> {
+        // SAFETY: there is no host pointer.
+        unsafe { Self::buffer_over(context, flags, size, null_mut()) }
+    }
+
     /// # Safety
     /// `host` must be what `flags` ask for: null, or `size` bytes that last as long as the driver may use them.
-    pub unsafe fn buffer(context: &Context, flags: cl_mem_flags, size: usize, host: *mut c_void) -> Reply<Self> {
-        create!(clCreateBuffer(context.get(), flags, size, host)).map(Self)
-    }
-
-    /// A 2D image with four bytes to a pixel.
-    pub fn image(context: cl_context, flags: cl_mem_flags, width: usize, height: usize) -> Reply<Self> {
-        let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNSIGNED_INT8 };
-        // SAFETY: the struct holds only integers and a pointer, and zero is what OpenCL wants in the unused ones.
-        let unused = unsafe { mem::zeroed() };
-        let shape =
-            cl_image_desc { image_type: CL_MEM_OBJECT_IMAGE2D, image_width: width, image_height: height, ..unused };
-        create!(clCreateImage(context, flags, &format, &shape, ptr::null_mut())).map(Self)
-    }
-
-    /// # Safety
-    /// The caller must own a reference to `handle`, and gives it up.
-    pub unsafe fn adopt(handle: cl_mem) -> Self {
-        Self(handle)
+    pub unsafe fn buffer_over(context: &Context, flags: cl_mem_flags, size: usize, host: *mut u8) -> Result<Self> {
+        allocation(create!(clCreateBuffer(context.get(), flags, size, host.cast()))).map(Self)
     }
 
     /// Drops `owned` once the driver has deleted this object, which may be well after its release.
-    pub fn keep_alive<T: Send + 'static>(&self, owned: T) -> Reply<()> {
-        extern "C" fn let_go<T>(_: cl_mem, owned: *mut c_void) {
+    pub fn keep_alive<T: Send + 'static>(&self, owned: T) -> Result<()> {
+        extern "C" fn release<T>(_: cl_mem, owned: *mut c_void) {
             // SAFETY: it is the box from below, and the driver calls this once.
             drop(unsafe { Box::from_raw(owned.cast::<T>()) });
         }
-        call!(clSetMemObjectDestructorCallback(self.0, Some(let_go::<T>), Box::into_raw(Box::new(owned)).cast()))
-    }
-
-    pub fn get(&self) -> cl_mem {
-        self.0
+        call!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), Box::into_raw(Box::new(owned)).cast()))
     }
 }
 

@@ -1,11 +1,21 @@
-//! OpenCL objects and calls, with errors that name their cause.
+//! Typed wrappers of OpenCL. Each is safe, or `unsafe` with its contract.
 
+mod buffer_commands;
 mod error;
+mod image;
+mod import;
+mod kernel;
 mod mem;
 mod queue;
 mod raw;
+mod svm;
 
-pub use error::{Call, USE_LESS_MEMORY, is_short_of_memory};
+pub use buffer_commands::Mapping;
+pub use error::{Call, DriverError};
+pub use image::{Image, ImageMapping, Shape};
+pub use import::Importable;
+pub use kernel::{Argument, Kernel, Program};
 pub use mem::Mem;
-pub use queue::Queue;
+pub use queue::{Event, Queue, Wait};
 pub(crate) use raw::{call, checked, create, library};
+pub use svm::Svm;

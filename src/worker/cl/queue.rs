@@ -1,159 +1,129 @@
-//! A command queue, and the buffer commands that several methods share.
+//! A command queue, and waiting for it.
 
 use std::{
-    ffi::c_void,
+    cell::{Cell, RefCell},
     ptr::{null, null_mut},
-    slice,
-    sync::Mutex,
 };
 
 use cl3::ext::{
-    CL_BLOCKING, CL_MAP_READ, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue,
-    cl_device_id, cl_event, cl_map_flags,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_bool, cl_command_queue, cl_device_id,
+    cl_event,
 };
-use opencl3::{context::Context, event::Event};
+use opencl3::{context::Context, error_codes::CL_INVALID_QUEUE_PROPERTIES};
 
-use super::{Mem, call, create};
-use crate::{case::QueueMode, protocol::Reply, units::Seconds};
+use super::{call, create};
+use crate::{
+    case::{ProblemKind, QueueMode},
+    units::Seconds,
+    worker::error::{Error, Result},
+};
+
+/// When the host waits for a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// The call blocks.
+    Now,
+    Later,
+}
 
 /// Lasts as long as the worker.
 pub struct Queue {
-    handle: cl_command_queue,
+    pub(super) handle: cl_command_queue,
     mode: QueueMode,
+    /// Whether a command may not have completed.
+    pub(super) is_pending: Cell<bool>,
     /// On a profiling queue, the transfers since `device_time`.
-    events: Mutex<Vec<Event>>,
+    events: RefCell<Vec<Event>>,
 }
 
-// SAFETY: since OpenCL 1.1 every call but `clSetKernelArg` may be made from any thread.
-unsafe impl Sync for Queue {}
-
 impl Queue {
-    pub fn new(context: &Context, device: cl_device_id, mode: QueueMode) -> Reply<Self> {
+    pub fn new(context: &Context, device: cl_device_id, mode: QueueMode) -> Result<Self> {
         let properties = match mode {
             QueueMode::InOrder => 0,
             QueueMode::OutOfOrder => CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
             QueueMode::Profiling => CL_QUEUE_PROFILING_ENABLE,
         };
-        let handle = create!(clCreateCommandQueue(context.get(), device, properties))?;
-        Ok(Self { handle, mode, events: Mutex::default() })
+        match create!(clCreateCommandQueue(context.get(), device, properties)) {
+            // Mesa offers profiling, and refuses it where the kernel's driver gives no timestamps.
+            Err(Error::Driver(error)) if error.code == CL_INVALID_QUEUE_PROPERTIES && properties != 0 => {
+                Err(Error::new(ProblemKind::Unsupported, "the driver refuses this kind of queue"))
+            }
+            handle => Ok(Self { handle: handle?, mode, is_pending: Cell::new(false), events: RefCell::default() }),
+        }
     }
 
-    pub fn get(&self) -> cl_command_queue {
-        self.handle
-    }
-
-    pub fn flush(&self) -> Reply<()> {
+    pub fn flush(&self) -> Result<()> {
         call!(clFlush(self.handle))
     }
 
-    pub fn finish(&self) -> Reply<()> {
-        call!(clFinish(self.handle))
+    pub fn finish(&self) -> Result<()> {
+        call!(clFinish(self.handle))?;
+        self.is_pending.set(false);
+        Ok(())
+    }
+
+    /// As `finish`, but makes no call where a program would know that it needs none: after a blocking call.
+    pub fn finish_pending(&self) -> Result<()> {
+        if self.is_pending.get() { self.finish() } else { Ok(()) }
     }
 
     /// Makes later commands wait for earlier ones, which an in-order queue does anyway.
-    pub fn order(&self) -> Reply<()> {
+    pub fn order(&self) -> Result<()> {
         match self.mode {
             QueueMode::OutOfOrder => call!(clEnqueueBarrierWithWaitList(self.handle, 0, null(), null_mut())),
             _ => Ok(()),
         }
     }
 
-    /// Runs `enqueue` with the place for its event: none, unless the queue profiles.
-    fn profiled<T>(&self, enqueue: impl FnOnce(*mut cl_event) -> Reply<T>) -> Reply<T> {
-        if self.mode != QueueMode::Profiling {
-            return enqueue(null_mut());
-        }
+    /// Runs `enqueue` with its blocking flag and the place for its event: none, unless the queue profiles.
+    pub(super) fn transfer<T>(
+        &self,
+        wait: Wait,
+        enqueue: impl FnOnce(cl_bool, *mut cl_event) -> Result<T>,
+    ) -> Result<T> {
+        let (blocks, profiles) = (wait == Wait::Now, self.mode == QueueMode::Profiling);
         let mut event = null_mut();
-        let result = enqueue(&mut event)?;
-        if let Ok(mut events) = self.events.lock() {
-            events.push(Event::new(event));
+        self.is_pending.set(true);
+        let result = enqueue(blocks.into(), if profiles { &raw mut event } else { null_mut() })?;
+        self.is_pending.set(!blocks || self.mode == QueueMode::OutOfOrder);
+        if profiles {
+            self.events.borrow_mut().push(Event(event));
         }
         Ok(result)
     }
 
+    /// Runs `enqueue` with the place for an event, which the caller gets.
+    pub(super) fn with_event(&self, enqueue: impl FnOnce(*mut cl_event) -> Result<()>) -> Result<Event> {
+        let mut event = null_mut();
+        self.is_pending.set(true);
+        enqueue(&raw mut event)?;
+        Ok(Event(event))
+    }
+
     /// What the transfers since the last call took by the device's clock, unless one of its times cannot be true.
     pub fn device_time(&self) -> Option<Seconds> {
-        let events = std::mem::take(&mut *self.events.lock().ok()?);
-        let took = |event: &Event| {
-            let (start, end) = (event.profiling_command_start().ok()?, event.profiling_command_end().ok()?);
-            (0 < start && start < end).then(|| Seconds((end - start) as f64 / 1e9))
-        };
-        events.iter().map(took).sum::<Option<Seconds>>().filter(|time| time.0 > 0.0)
+        self.events.take().iter().map(Event::duration).sum::<Option<Seconds>>().filter(|time| time.0 > 0.0)
+    }
+}
+
+pub struct Event(cl_event);
+
+impl Event {
+    pub fn wait(&self) -> Result<()> {
+        call!(clWaitForEvents(1, &self.0))
     }
 
-    /// # Safety
-    /// Unless the call blocks, `from` must stay as it is until the queue has finished.
-    pub unsafe fn write(&self, to: &Mem, from: &[u8], blocking: bool) -> Reply<()> {
-        self.profiled(|event| {
-            call!(clEnqueueWriteBuffer(
-                self.handle,
-                to.get(),
-                blocking.into(),
-                0,
-                from.len(),
-                from.as_ptr().cast(),
-                0,
-                null(),
-                event
-            ))
-        })
+    fn duration(&self) -> Option<Seconds> {
+        use cl3::event::{CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START, get_event_profiling_info};
+        let nanoseconds = |moment| get_event_profiling_info(self.0, moment).ok().map(u64::from);
+        let (start, end) = (nanoseconds(CL_PROFILING_COMMAND_START)?, nanoseconds(CL_PROFILING_COMMAND_END)?);
+        (0 < start && start < end).then(|| Seconds((end - start) as f64 / 1e9))
     }
+}
 
-    /// # Safety
-    /// Unless the call blocks, `to` must be left alone until the queue has finished.
-    pub unsafe fn read(&self, from: &Mem, to: &mut [u8], blocking: bool) -> Reply<()> {
-        self.profiled(|event| {
-            call!(clEnqueueReadBuffer(
-                self.handle,
-                from.get(),
-                blocking.into(),
-                0,
-                to.len(),
-                to.as_mut_ptr().cast(),
-                0,
-                null(),
-                event
-            ))
-        })
-    }
-
-    pub fn copy(&self, from: &Mem, to: &Mem, size: usize) -> Reply<()> {
-        self.profiled(|event| {
-            call!(clEnqueueCopyBuffer(self.handle, from.get(), to.get(), 0, 0, size, 0, null(), event))
-        })
-    }
-
-    /// Blocks until the first `size` bytes are mapped.
-    pub fn map(&self, buffer: &Mem, access: cl_map_flags, size: usize) -> Reply<*mut c_void> {
-        self.profiled(|event| {
-            create!(clEnqueueMapBuffer(self.handle, buffer.get(), CL_BLOCKING, access, 0, size, 0, null(), event))
-        })
-    }
-
-    /// Does not wait.
-    pub fn unmap(&self, memory: &Mem, mapped: *mut c_void) -> Reply<()> {
-        self.profiled(|event| call!(clEnqueueUnmapMemObject(self.handle, memory.get(), mapped, 0, null(), event)))
-    }
-
-    /// Maps the buffer, lets `write` fill it, and unmaps it.
-    pub fn write_mapped(
-        &self,
-        buffer: &Mem,
-        access: cl_map_flags,
-        size: usize,
-        write: impl FnOnce(&mut [u8]),
-    ) -> Reply<()> {
-        let mapped = self.map(buffer, access, size)?;
-        // SAFETY: a blocking map gives the host `size` bytes until the unmap.
-        write(unsafe { slice::from_raw_parts_mut(mapped.cast(), size) });
-        self.unmap(buffer, mapped)
-    }
-
-    /// Maps the buffer, shows it to `read`, and unmaps it.
-    pub fn read_mapped(&self, buffer: &Mem, size: usize, read: impl FnOnce(&[u8])) -> Reply<()> {
-        let mapped = self.map(buffer, CL_MAP_READ, size)?;
-        // SAFETY: a blocking map gives the host `size` bytes until the unmap.
-        read(unsafe { slice::from_raw_parts(mapped.cast(), size) });
-        self.unmap(buffer, mapped)
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: this is our one reference. Nothing can be done about a failure.
+        let _ = unsafe { cl3::event::release_event(self.0) };
     }
 }

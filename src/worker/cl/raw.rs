@@ -4,14 +4,17 @@
 use cl3::{OpenClRuntime, error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE, types::cl_int};
 
 use super::Call;
-use crate::{case::ProblemKind, protocol::Reply};
+use crate::{
+    case::ProblemKind,
+    worker::error::{Error, Result},
+};
 
-pub fn library() -> Reply<&'static OpenClRuntime> {
-    cl3::load_library().as_ref().map_err(|error| ProblemKind::Failed.because(error.to_string()))
+pub fn library() -> Result<&'static OpenClRuntime> {
+    cl3::load_library().as_ref().map_err(|error| Error::new(ProblemKind::Failed, error.to_string()))
 }
 
 /// `result` is `None` where the library lacks the function.
-pub fn checked<T>(name: &str, result: Option<(T, cl_int)>) -> Reply<T> {
+pub fn checked<T>(name: &'static str, result: Option<(T, cl_int)>) -> Result<T> {
     match result {
         Some((value, 0)) => Ok(value),
         Some((_, code)) => Err(code).called(name),

@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn describe(device: ClDevice) -> Reply<Device> {
-    query(device).called("clGetDeviceInfo")
+    Ok(query(device).called("clGetDeviceInfo")?)
 }
 
 /// Queries that OpenCL 1.2 lacks, or that later versions deprecate, may fail without harm.

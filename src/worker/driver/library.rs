@@ -158,7 +158,7 @@ fn platforms_through(library: &str) -> Reply<Vec<cl_platform_id>> {
     match cl3::platform::get_platform_ids() {
         Err(DLOPEN_RUNTIME_LOAD_FAILED) => Err(failed(NO_LOADER)),
         Err(CL_PLATFORM_NOT_FOUND_KHR) => Ok(Vec::new()),
-        listed => listed.called("clGetPlatformIDs"),
+        listed => Ok(listed.called("clGetPlatformIDs")?),
     }
 }
 

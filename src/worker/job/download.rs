@@ -1,54 +1,69 @@
-//! From the device to the host, of data that a kernel has just written. `map-call` is a download by a host that
-//! only glances at what it has mapped.
+//! From the device to the host, of data that a kernel has just written.
 
 use itertools::Itertools;
 
-use crate::{
-    protocol::Reply,
-    worker::{
-        bench::Bench,
-        host::{Host, Role, Sink},
-        memory::Pattern,
-        method::{self, Route},
-        timer::Timer,
-    },
+use crate::worker::{
+    context::CaseContext,
+    error::Result,
+    host::{Host, Sink},
+    memory::{Pattern, backing},
+    method::{self, Transfer},
+    resources::Role,
+    timer::Timer,
 };
 
-pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
-    let Bench { queue, kernels, options, .. } = bench;
-    let produce = |transfers: &[(&mut Box<dyn Route>, Sink)]| {
-        transfers.iter().try_for_each(|(route, sink)| kernels.produce(queue, route.data(), sink.pattern))
+pub fn run(case: &CaseContext, timer: &mut Timer) -> Result<()> {
+    let (queue, kernels) = (&case.queue, &case.device.kernels);
+    let produce = |downloads: &[(&mut Box<dyn Transfer>, Sink)]| {
+        downloads.iter().try_for_each(|(transfer, sink)| kernels.produce(queue, transfer.data(), sink.pattern()))
     };
-    let mut routes: Vec<_> = (0..bench.in_flight()).map(|_| method::route(bench)).try_collect()?;
-    let mut host = Host::new(bench, Role::Sink, routes[0].layout())?;
+    let mut transfers: Vec<_> = (0..case.in_flight()).map(|_| method::transfer(case)).try_collect()?;
+    let mut host = Host::new(case, Role::Sink, transfers[0].layout())?;
     while timer.wants_more() {
-        let mut transfers = routes.iter_mut().zip(host.sinks()).collect_vec();
-        if !options.whole_kernel {
-            produce(&transfers)?;
+        let mut downloads = transfers.iter_mut().zip(host.sinks()).collect_vec();
+        if !case.options.whole_kernel {
+            produce(&downloads)?;
             queue.finish()?;
         }
-        timer.time_each(transfers.len(), || {
-            if options.whole_kernel {
-                produce(&transfers)?;
+        timer.time_each(downloads.len(), || {
+            if case.options.whole_kernel {
+                produce(&downloads)?;
             }
-            transfers.iter_mut().try_for_each(|(route, sink)| route.download(queue, sink))?;
-            queue.finish()?;
-            transfers.iter().for_each(|(_, sink)| sink.conclude());
-            Ok(())
+            for (transfer, sink) in &mut downloads {
+                transfer.start_download(queue, sink)?;
+            }
+            for (transfer, sink) in &mut downloads {
+                transfer.finish_download(queue, sink)?;
+                sink.conclude();
+            }
+            queue.finish_pending()
         })?;
         timer.note_device_time(queue);
-        for (route, mut sink) in transfers {
-            if timer.check_is_due() && !sink.keep() {
-                // The host read the data where it lay and kept none, so the transfer is made once more. New data
-                // shows a cache that is stale only on the first look after a kernel.
-                sink.check(false)?;
-                sink.pattern = Pattern::random();
-                kernels.produce(queue, route.data(), sink.pattern)?;
-                route.download(queue, &mut sink)?;
-                queue.finish()?;
-            }
+        for (transfer, sink) in downloads {
             sink.check(timer.check_is_due())?;
+            if timer.check_is_due() && !sink.has_kept_all() {
+                check_once_more(case, transfer.as_mut(), sink)?;
+            }
         }
     }
     Ok(())
+}
+
+/// A download by a host that reads only the ends of what it has mapped.
+pub fn map_call(case: &CaseContext, timer: &mut Timer) -> Result<()> {
+    run(case, timer)?;
+    if timer.check_is_due() {
+        let buffer = case.buffer(case.series.flag)?;
+        case.queue.read_mapped(&buffer.mem, case.size, |memory| timer.note_backing(backing(memory)))?;
+    }
+    case.queue.finish_pending()
+}
+
+/// The host read the data where it lay and kept none. New data shows a cache that is stale only on the first look
+/// after a kernel.
+fn check_once_more(case: &CaseContext, transfer: &mut dyn Transfer, sink: Sink) -> Result<()> {
+    let mut sink = sink.keeping(Pattern::random());
+    case.device.kernels.produce(&case.queue, transfer.data(), sink.pattern())?;
+    transfer.download(&case.queue, &mut sink)?;
+    sink.check(true)
 }

@@ -2,22 +2,21 @@
 
 use crate::{
     case::Job,
-    protocol::Reply,
-    worker::{bench::Bench, memory::Pattern, method, timer::Timer},
+    worker::{context::CaseContext, error::Result, memory::Pattern, method, timer::Timer},
 };
 
-pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
-    let (kernels, near) = (bench.kernels, &bench.queue);
-    let crosses = bench.series.job == Job::CrossDevice;
-    let far = &bench.station.queue(crosses.into(), bench.options.queue)?;
-    let mover = method::mover(bench)?;
-    let (from, to) = (bench.buffer(bench.series.flag)?, bench.buffer(bench.series.flag)?);
+pub fn run(case: &CaseContext, timer: &mut Timer) -> Result<()> {
+    let (kernels, near) = (&case.device.kernels, &case.queue);
+    let crosses = case.series.job == Job::CrossDevice;
+    let far = &case.device.queue(crosses.into(), case.options.queue)?;
+    let copy = method::device_copy(case)?;
+    let (from, to) = (case.buffer(case.series.flag)?, case.buffer(case.series.flag)?);
     while timer.wants_more() {
         let mut data = Pattern::random();
         kernels.produce(near, from.data(), data)?;
         near.finish()?;
         timer.time(|| {
-            data = mover(far, &from, &to, data)?;
+            data = copy(far, &from, &to, data)?;
             if crosses {
                 // Only a kernel makes sure that the data has reached the other device.
                 kernels.consume(far, to.data(), data, false)?;

@@ -2,57 +2,50 @@
 
 use itertools::Itertools;
 
-use crate::{
-    protocol::Reply,
-    worker::{
-        bench::Bench,
-        host::{Host, Role},
-        memory::Layout,
-        method,
-        timer::Timer,
-    },
+use crate::worker::{
+    context::CaseContext, error::Result, host::Host, memory::Layout, method, resources::Role, timer::Timer,
 };
 
-pub fn run(bench: &Bench, timer: &mut Timer) -> Reply<()> {
-    let Bench { queue, kernels, options, .. } = bench;
-    let mut routes: Vec<_> = (0..bench.in_flight()).map(|_| method::route(bench)).try_collect()?;
-    let mut host = Host::new(bench, Role::Source, routes[0].layout())?;
+pub fn run(case: &CaseContext, timer: &mut Timer) -> Result<()> {
+    let (queue, kernels) = (&case.queue, &case.device.kernels);
+    let mut transfers: Vec<_> = (0..case.in_flight()).map(|_| method::transfer(case)).try_collect()?;
+    let mut host = Host::new(case, Role::Source, transfers[0].layout())?;
     while timer.wants_more() {
-        let mut transfers = routes.iter_mut().zip(host.sources()).collect_vec();
-        timer.time_each(transfers.len(), || {
-            transfers.iter_mut().try_for_each(|(route, source)| route.upload(queue, source))?;
+        let mut uploads = transfers.iter_mut().zip(host.sources()).collect_vec();
+        timer.time_each(uploads.len(), || {
+            for (transfer, source) in &mut uploads {
+                transfer.upload(queue, source)?;
+            }
             queue.order()?;
-            transfers.iter().try_for_each(|(route, source)| {
-                kernels.consume(queue, route.data(), source.pattern, options.whole_kernel)
-            })?;
+            for (transfer, source) in &uploads {
+                kernels.consume(queue, transfer.data(), source.pattern, case.options.whole_kernel)?;
+            }
             queue.finish()
         })?;
         timer.note_device_time(queue);
         if timer.check_is_due() {
-            transfers.iter().try_for_each(|(route, source)| kernels.verify(queue, route.data(), source.pattern))?;
+            for (transfer, source) in &uploads {
+                kernels.verify(queue, transfer.data(), source.pattern)?;
+            }
         }
         kernels.audit_if_full(queue)?;
     }
     kernels.audit(queue)
 }
 
-pub fn fresh(bench: &Bench, timer: &mut Timer) -> Reply<()> {
-    let Bench { queue, kernels, .. } = bench;
-    let mut host = Host::new(bench, Role::Source, Layout::dense())?;
+/// The buffer is made and released on the clock. Its kernel compares every byte, so no check follows.
+pub fn fresh(case: &CaseContext, timer: &mut Timer) -> Result<()> {
+    let (queue, kernels) = (&case.queue, &case.device.kernels);
+    let mut host = Host::new(case, Role::Source, Layout::dense())?;
     while timer.wants_more() {
         let mut source = host.source();
         timer.time(|| {
-            let holder = method::hand_over(bench, &mut source)?;
-            kernels.consume(queue, holder.held(), source.pattern, true)?;
-            queue.finish().map(|()| drop(holder))
+            let mut transfer = method::transfer(case)?;
+            transfer.upload(queue, &mut source)?;
+            kernels.consume(queue, transfer.data(), source.pattern, true)?;
+            queue.finish()
         })?;
         kernels.audit_if_full(queue)?;
-    }
-    if timer.check_is_due() {
-        // The timed buffers are gone, so one more is made in the same way.
-        let mut source = host.source();
-        let holder = method::hand_over(bench, &mut source)?;
-        kernels.verify(queue, holder.held(), source.pattern)?;
     }
     kernels.audit(queue)
 }

@@ -1,33 +1,36 @@
 //! Building `transfer.cl` for a kind of device, and launching its kernels.
 
-use std::{
-    ffi::c_void,
-    ptr::{self, null, null_mut},
-};
+use std::{cell::OnceCell, rc::Rc};
 
-use cl3::ext::cl_mem;
-use itertools::{Itertools, iproduct};
-use opencl3::{context::Context, kernel::Kernel, program};
+use itertools::Itertools;
+use opencl3::context::Context;
 use strum::VariantArray;
 
 use crate::{
-    protocol::Reply,
     setup::DeviceKind,
-    worker::cl::{Call, Mem, Queue, call},
+    worker::{
+        cl::{self, Argument, Image, Kernel, Mem, Queue, Svm},
+        error::Result,
+    },
 };
 
 /// Data as a kernel reaches it.
 #[derive(Clone, Copy)]
-pub struct Data {
-    pub place: Place,
-    pub size: usize,
+pub enum Data<'a> {
+    /// With the number of bytes in use, which it must have.
+    Buffer(&'a Mem, usize),
+    Image(&'a Image),
+    Svm(&'a Svm),
 }
 
-#[derive(Clone, Copy)]
-pub enum Place {
-    Buffer(cl_mem),
-    Image(cl_mem),
-    Svm(*mut c_void),
+impl Data<'_> {
+    pub fn size(self) -> usize {
+        match self {
+            Self::Buffer(_, size) => size,
+            Self::Image(image) => image.shape.bytes(),
+            Self::Svm(svm) => svm.as_ptr().len(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, VariantArray, strum::IntoStaticStr)]
@@ -43,7 +46,44 @@ pub enum Name {
     Copy,
 }
 
-pub struct Program {
+/// One build for each kind of data.
+pub struct Programs {
+    pub context: Rc<Context>,
+    kind: DeviceKind,
+    for_buffers: Program,
+    // These are built when first needed, so that a driver that cannot do so loses only their cases.
+    for_images: OnceCell<Result<Program>>,
+    /// NVIDIA's driver refuses a kernel whose argument was once shared memory that has since been freed.
+    for_svm: OnceCell<Result<Program>>,
+}
+
+impl Programs {
+    pub fn new(context: Rc<Context>, kind: DeviceKind) -> Result<Self> {
+        let for_buffers = Program::build(&context, kind, false)?;
+        Ok(Self { context, kind, for_buffers, for_images: OnceCell::new(), for_svm: OnceCell::new() })
+    }
+
+    pub fn enqueue(&self, queue: &Queue, name: Name, data: Data, value: [u32; 4], other: &Mem) -> Result<()> {
+        let build = |for_images| move || Program::build(&self.context, self.kind, for_images);
+        let (program, memory) = match data {
+            Data::Buffer(buffer, _) => (Ok(&self.for_buffers), Argument::Memory(buffer)),
+            Data::Image(image) => (self.for_images.get_or_init(build(true)).as_ref(), Argument::Memory(&image.mem)),
+            Data::Svm(svm) => (self.for_svm.get_or_init(build(false)).as_ref(), Argument::Svm(svm)),
+        };
+        let Program { kernels, run, group } = program.map_err(Clone::clone)?;
+        let words = data.size() / 4;
+        let extent = [words as u32, data.size() as u32 % 4];
+        let (items, group) = match name {
+            Name::Touch | Name::Forget => (1, 1),
+            _ => (words.div_ceil(*run).max(1).next_multiple_of(*group), *group),
+        };
+        let arguments = [memory, Argument::Words(&extent), Argument::Words(&value), Argument::Memory(other)];
+        // SAFETY: each kernel stays within `extent` of the data and of a copy's target, and within the witness buffer.
+        unsafe { queue.launch(&kernels[name as usize], &arguments, items, group) }
+    }
+}
+
+struct Program {
     /// In the order of `Name`.
     kernels: Vec<Kernel>,
     /// Words to a work-item.
@@ -53,44 +93,14 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn build(context: &Context, kind: DeviceKind, for_images: bool) -> Reply<Self> {
+    fn build(context: &Context, kind: DeviceKind, for_images: bool) -> Result<Self> {
         // A CPU core is fastest in one long loop; a GPU when neighbouring work-items take neighbouring vectors.
         let (width, run, group) = if kind == DeviceKind::Cpu { (16, 16_384, 1) } else { (4, 4, 256) };
         let options = format!("-D WIDTH={width} -D RUN={run}{}", if for_images { " -D IMAGE" } else { "" });
-        let mut program = program::Program::create_from_source(context, include_str!("transfer.cl"))
-            .called("clCreateProgramWithSource")?;
-        program.build(context.devices(), &options).called("clBuildProgram").map_err(|mut problem| {
-            let log = program.get_build_log(context.default_device()).unwrap_or_default();
-            problem.note += &format!("; the compiler said: {}", log.split_whitespace().take(60).join(" "));
-            problem
-        })?;
-
+        let program = cl::Program::build(context, include_str!("transfer.cl"), &options)?;
         let names = Name::VARIANTS.iter().take_while(|&&name| !(for_images && name == Name::Consume));
-        let kernels: Vec<_> =
-            names.map(|name| Kernel::create(&program, name.into())).try_collect().called("clCreateKernel")?;
-        let limits = iproduct!(&kernels, context.devices()).map(|(kernel, &device)| kernel.get_work_group_size(device));
-        let group = limits.into_iter().fold_ok(group, usize::min).called("clGetKernelWorkGroupInfo")?;
+        let kernels: Vec<_> = names.map(|name| program.kernel(name.into())).try_collect()?;
+        let group = kernels.iter().map(|kernel| kernel.largest_group).fold(group, usize::min);
         Ok(Self { kernels, run, group })
     }
-
-    pub fn enqueue(&self, queue: &Queue, name: Name, data: Data, value: [u32; 4], other: &Mem) -> Reply<()> {
-        let kernel = &self.kernels[name as usize];
-        match data.place {
-            Place::Buffer(memory) | Place::Image(memory) => set(kernel, 0, &memory)?,
-            Place::Svm(pointer) => call!(clSetKernelArgSVMPointer(kernel.get(), 0, pointer))?,
-        }
-        let words = data.size / 4;
-        set(kernel, 1, &[words as u32, data.size as u32 % 4])?;
-        set(kernel, 2, &value)?;
-        set(kernel, 3, &other.get())?;
-        let (items, group) = match name {
-            Name::Touch | Name::Forget => (1, 1),
-            _ => (words.div_ceil(self.run).max(1).next_multiple_of(self.group), self.group),
-        };
-        call!(clEnqueueNDRangeKernel(queue.get(), kernel.get(), 1, null(), &items, &group, 0, null(), null_mut()))
-    }
-}
-
-fn set<T>(kernel: &Kernel, index: u32, value: &T) -> Reply<()> {
-    call!(clSetKernelArg(kernel.get(), index, size_of::<T>(), ptr::from_ref(value).cast()))
 }

@@ -30,6 +30,9 @@ constant uint lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
 #define KERNEL(name, type) kernel void name(type data, uint2 extent, uint4 value, global uint *other)
 
+// Mesa 26.2's compiler crashes on an image that is passed to a function, unless that is always inlined.
+#define HELPER __attribute__((always_inline)) static
+
 // A work-item takes its run of words as vectors, then what is left singly. The first one also takes the tail.
 #define MY_RUN uint i = min((uint)get_global_id(0) * RUN, extent.x), end = min(i + RUN, extent.x)
 #define EACH_VECTOR for (; i + WIDTH <= end; i += WIDTH)
@@ -41,10 +44,10 @@ constant uint lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 #define PATTERN(i) MIX(value.x + (i) * value.y)
 
 // The layout of the witness buffer, as in witness.rs.
-enum { FIRST_BAD, ACTUAL, VERIFIED, SPARE, ENDS, SLOTS = 256 };
+enum { FIRST_BAD, ACTUAL, VERIFIED, MISMATCHED, MISMATCH_AT, MISMATCH_EXPECTED, MISMATCH_ACTUAL, ENDS, SLOTS = 256 };
 
 // The word after the whole ones holds the tail, filled up with zeros.
-uint word_or_tail(INPUT data, uint2 extent, uint i) {
+HELPER uint word_or_tail(INPUT data, uint2 extent, uint i) {
 #ifndef IMAGE
     if (i == extent.x) {
         uint word = 0;
@@ -55,7 +58,7 @@ uint word_or_tail(INPUT data, uint2 extent, uint i) {
     return WORD(i);
 }
 
-void note_ends(INPUT data, uint2 extent, uint serial, global uint *witness) {
+HELPER void note_ends(INPUT data, uint2 extent, uint serial, global uint *witness) {
     uint first = word_or_tail(data, extent, 0);
     uint last = word_or_tail(data, extent, extent.x - (extent.y == 0)) >> (8 * ((extent.y + 3) % 4));
     witness[ENDS + serial % SLOTS] = (first & 0xff) | (last & 0xff) << 8 | serial << 16;
@@ -84,18 +87,9 @@ KERNEL(forget, INPUT) {
     other[FIRST_BAD] = UINT_MAX;
 }
 
-// Only a second launch finds its own index there already, and so only the first bad word is noted.
-void accuse(uint i, uint actual, global uint *witness) {
-    if (atomic_min(witness + FIRST_BAD, i) == i) witness[ACTUAL] = actual;
-}
-
-KERNEL(verify, INPUT) {
+// Compares this work-item's share with the pattern. If a word is wrong, gives its index and what it should be and is.
+HELPER bool finds_mismatch(INPUT data, uint2 extent, uint4 value, uint3 *found) {
     MY_RUN;
-    if (get_global_id(0) == 0) {
-        other[VERIFIED] = value.w;
-        uint tail = extent.y ? word_or_tail(data, extent, extent.x) : 0;
-        if (tail != (PATTERN(extent.x) & ((1u << (8 * extent.y)) - 1))) accuse(extent.x, tail, other);
-    }
 #ifndef IMAGE
     uint start = i;
     VECTOR x = value.x + (i + LANES) * value.y, differences = 0;
@@ -106,22 +100,28 @@ KERNEL(verify, INPUT) {
     if (any(differences != 0)) i = start;
 #endif
     EACH_WORD {
-        if (WORD(i) != PATTERN(i)) {
-            accuse(i, WORD(i), other);
-            return;
-        }
+        *found = (uint3)(i, PATTERN(i), WORD(i));
+        if ((*found).y != (*found).z) return true;
     }
+    if (get_global_id(0) != 0 || extent.y == 0) return false;
+    *found = (uint3)(extent.x, PATTERN(extent.x) & ((1u << (8 * extent.y)) - 1), word_or_tail(data, extent, extent.x));
+    return (*found).y != (*found).z;
+}
+
+// Notes where the first wrong word is. Only a second launch finds that index there already, and notes the word.
+KERNEL(verify, INPUT) {
+    uint3 found;
+    if (get_global_id(0) == 0) other[VERIFIED] = value.w;
+    if (finds_mismatch(data, extent, value, &found) && atomic_min(other + FIRST_BAD, found.x) == found.x)
+        other[ACTUAL] = found.z;
 }
 
 #ifndef IMAGE
-// Reads every byte. The store that keeps the compiler from dropping the loads almost never happens.
+// Reads and compares every byte. Of the work-items that find a wrong word, one notes it.
 KERNEL(consume, INPUT) {
-    MY_RUN;
-    VECTOR sum = 0;
-    EACH_VECTOR sum += AT(global const, data, i);
-    EACH_WORD sum.x += data[i];
-    EACH_TAIL_BYTE sum.x += TAIL(global const, data, byte);
-    if (any(sum == (VECTOR)value.x)) other[SPARE] = 1;
+    uint3 found;
+    if (finds_mismatch(data, extent, value, &found) && atomic_xchg(other + MISMATCHED, value.w) != value.w)
+        vstore3(found, 0, other + MISMATCH_AT);
     if (get_global_id(0) == 0) note_ends(data, extent, value.w, other);
 }
 

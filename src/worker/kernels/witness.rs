@@ -1,18 +1,15 @@
 //! A small buffer in which kernels note what they saw, to show that each transfer happened.
 
-use std::{
-    cell::{Cell, RefCell},
-    ptr::null_mut,
-};
+use std::cell::{Cell, RefCell};
 
 use cl3::ext::CL_MEM_READ_WRITE;
 use opencl3::context::Context;
 
 use crate::{
     case::ProblemKind,
-    protocol::Reply,
     worker::{
         cl::{Mem, Queue},
+        error::{Error, Result},
         memory::{Pattern, expect_byte},
     },
 };
@@ -21,7 +18,9 @@ use crate::{
 const FIRST_BAD: usize = 0;
 const ACTUAL: usize = 1;
 const VERIFIED: usize = 2;
-const ENDS: usize = 4;
+/// The serial number of a launch that met a wrong word. Its index and its expected and actual value follow.
+const MISMATCHED: usize = 3;
+const ENDS: usize = 7;
 const SLOTS: usize = 256;
 /// Spare words at the end keep a driver that cuts reads short from spoiling cases that read nothing.
 const WORDS: usize = ENDS + SLOTS + 4;
@@ -40,9 +39,8 @@ struct Awaited {
 }
 
 impl Witness {
-    pub fn new(context: &Context) -> Reply<Self> {
-        // SAFETY: these flags take no host pointer.
-        let buffer = unsafe { Mem::buffer(context, CL_MEM_READ_WRITE, 4 * WORDS, null_mut()) }?;
+    pub fn new(context: &Context) -> Result<Self> {
+        let buffer = Mem::buffer(context, CL_MEM_READ_WRITE, 4 * WORDS)?;
         Ok(Self { buffer, serial: Cell::new(fastrand::u32(..)), awaited: RefCell::new(Vec::with_capacity(SLOTS)) })
     }
 
@@ -69,19 +67,25 @@ impl Witness {
         self.awaited.borrow_mut().clear();
     }
 
-    pub fn audit(&self, queue: &Queue) -> Reply<()> {
+    pub fn audit(&self, queue: &Queue) -> Result<()> {
         let words = self.read(queue)?;
         self.awaited.borrow_mut().drain(..).try_for_each(|Awaited { serial, expected, size }| {
             let note = words[ENDS + serial as usize % SLOTS];
             expect_trace(note >> 16 == serial & 0xffff)?;
             let [first, last, ..] = note.to_le_bytes();
             expect_byte(0, expected.byte(0), first)?;
-            expect_byte(size - 1, expected.byte(size - 1), last)
+            expect_byte(size - 1, expected.byte(size - 1), last)?;
+            if words[MISMATCHED] != serial {
+                return Ok(());
+            }
+            let [index, expected, actual] = [1, 2, 3].map(|word| words[MISMATCHED + word]);
+            let mut bytes = (4 * index as usize..).zip(expected.to_le_bytes().into_iter().zip(actual.to_le_bytes()));
+            Ok(bytes.try_for_each(|(offset, (expected, actual))| expect_byte(offset, expected, actual))?)
         })
     }
 
     /// What the `verify` kernel with this serial number found.
-    pub fn verdict(&self, queue: &Queue, serial: u32, expected: Pattern) -> Reply<()> {
+    pub fn verdict(&self, queue: &Queue, serial: u32, expected: Pattern) -> Result<()> {
         let words = self.read(queue)?;
         expect_trace(words[VERIFIED] == serial)?;
         if words[FIRST_BAD] == u32::MAX {
@@ -89,21 +93,22 @@ impl Witness {
         }
         let offset = 4 * words[FIRST_BAD] as usize;
         expected.expect(offset, &words[ACTUAL].to_le_bytes())?;
-        Err(ProblemKind::WrongData
-            .because(format!("at offset {offset}: the device saw a wrong word, and then another")))
+        Err(Error::new(
+            ProblemKind::WrongData,
+            format!("at offset {offset}: the device saw a wrong word, and then another"),
+        ))
     }
 
-    fn read(&self, queue: &Queue) -> Reply<[u32; WORDS]> {
+    fn read(&self, queue: &Queue) -> Result<[u32; WORDS]> {
         let mut bytes = [[0; 4]; WORDS];
-        // SAFETY: the read blocks.
-        unsafe { queue.read(&self.buffer, bytes.as_flattened_mut(), true) }?;
+        queue.read_now(&self.buffer, bytes.as_flattened_mut())?;
         // This read is no part of any transfer.
         queue.device_time();
         Ok(bytes.map(u32::from_le_bytes))
     }
 }
 
-fn expect_trace(found: bool) -> Reply<()> {
+fn expect_trace(found: bool) -> Result<()> {
     let note = "a kernel left no trace: it did not run, or reading its result back failed";
-    found.then_some(()).ok_or_else(|| ProblemKind::WrongData.because(note))
+    found.ok_or_else(|| Error::new(ProblemKind::WrongData, note))
 }

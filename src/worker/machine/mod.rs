@@ -16,7 +16,7 @@ pub use clocks::ClockMeter;
 pub use dma_heap::dma_heap_path;
 use procfs_core::{FromRead, Meminfo, process::Status};
 pub use remedies::{obstacles, remedies};
-use sysfs::Node;
+pub use sysfs::Node;
 
 use crate::{setup::Machine, units::Bytes};
 

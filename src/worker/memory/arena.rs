@@ -3,7 +3,9 @@
 
 use std::ops::DerefMut;
 
-use super::{Pattern, page_size};
+use rustix::param::page_size;
+
+use super::Pattern;
 use crate::protocol::Reply;
 
 /// Transfers up to this size share one arena.

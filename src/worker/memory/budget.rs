@@ -27,6 +27,10 @@ impl Budget {
         Self { name, limit, used: Rc::default() }
     }
 
+    pub fn limit(&self) -> Bytes {
+        self.limit
+    }
+
     pub fn used(&self) -> Bytes {
         self.used.get()
     }
@@ -39,6 +43,12 @@ impl Budget {
         }
         self.used.set(total);
         Ok(Claim { size, used: self.used.clone() })
+    }
+}
+
+impl Claim {
+    pub fn size(&self) -> usize {
+        self.size.0 as usize
     }
 }
 

@@ -3,7 +3,7 @@
 use derive_more::{Deref, DerefMut};
 use memmap2::{MmapMut, MmapOptions};
 
-use super::{Budget, Claim};
+use super::Claim;
 use crate::{case::ProblemKind, protocol::Reply};
 
 /// Page-aligned and already in memory. It asks for no huge pages, and so gets what any program's array would.
@@ -16,8 +16,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(budget: &Budget, size: usize) -> Reply<Self> {
-        let _claim = budget.claim(size)?;
+    pub fn new(_claim: Claim) -> Reply<Self> {
+        let size = _claim.size();
         let memory = MmapOptions::new()
             .len(size)
             .populate()
@@ -29,9 +29,4 @@ impl Pages {
     pub fn into_parts(self) -> (MmapMut, Claim) {
         (self.memory, self._claim)
     }
-}
-
-pub fn page_size() -> usize {
-    // SAFETY: `sysconf` only reads a setting.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }

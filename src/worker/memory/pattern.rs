@@ -2,13 +2,12 @@
 //! can check every byte without a second transfer. `kernels/transfer.cl` has the device's half.
 
 use std::{
-    array,
-    hint::black_box,
-    iter,
+    array, iter,
     ops::{BitXor, Shr},
+    ptr,
 };
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 use wide::u32x16;
 
 use crate::{case::ProblemKind, protocol::Reply};
@@ -71,6 +70,24 @@ impl Pattern {
         }
     }
 
+    /// As an ordinary loop writes: one word at a time. `memory` starts at a multiple of 4.
+    pub fn fill_by_words(self, memory: &mut [u8]) {
+        let (whole, rest) = memory.split_at_mut(memory.len() / 4 * 4);
+        let mut counter = self.start;
+        for word in cast_slice_mut::<_, u32>(whole) {
+            // SAFETY: a reference is valid to write. Only volatile writes are never merged into vectors.
+            unsafe { ptr::write_volatile(word, mix(counter, self.flip)) };
+            counter = counter.wrapping_add(self.step);
+        }
+        self.after(whole.len()).fill(rest);
+    }
+
+    /// What [`checksum`] gives for the first `size` bytes.
+    pub fn checksum(self, size: usize) -> u32 {
+        let rest = (size / 64 * 64..size).map(|at| self.byte(at));
+        sum_of_lines(self.lines().take(size / 64)).wrapping_add(sum_of_bytes(rest))
+    }
+
     /// Checks every byte of `piece`, which stands at `offset`, a multiple of 4, in the data.
     pub fn expect(self, offset: usize, piece: &[u8]) -> Reply<()> {
         let (whole, _) = piece.as_chunks::<64>();
@@ -86,11 +103,27 @@ fn mix<Words: Copy + BitXor<Output = Words> + Shr<u32, Output = Words>>(counter:
     counter ^ (counter >> 15) ^ flip
 }
 
-/// What a host that works in place does with a download.
-pub fn read_every_byte(memory: &[u8]) {
+/// The wrapping sum of the little-endian words, the last one filled up with zeros. It reads at the speed of memory,
+/// where comparing would be bound by arithmetic on a small core.
+pub fn checksum(memory: &[u8]) -> u32 {
     let (whole, rest) = memory.as_chunks::<64>();
-    black_box(whole.iter().fold(u32x16::ZERO, |sum, &line| sum ^ cast::<_, u32x16>(line)));
-    black_box(rest.iter().fold(0, |sum, byte| sum ^ byte));
+    sum_of_lines(whole.iter().map(|&line| cast(line))).wrapping_add(sum_of_bytes(rest.iter().copied()))
+}
+
+/// The same, as an ordinary loop reads: one word at a time. `memory` starts at a multiple of 4.
+pub fn checksum_by_words(memory: &[u8]) -> u32 {
+    let (whole, rest) = memory.split_at(memory.len() / 4 * 4);
+    // SAFETY: a reference is valid to read. Only volatile reads are never merged into vectors.
+    let words = cast_slice::<_, u32>(whole).iter().map(|word| unsafe { ptr::read_volatile(word) });
+    words.fold(sum_of_bytes(rest.iter().copied()), u32::wrapping_add)
+}
+
+fn sum_of_lines(lines: impl Iterator<Item = u32x16>) -> u32 {
+    lines.fold(u32x16::ZERO, |sum, line| sum + line).to_array().into_iter().fold(0, u32::wrapping_add)
+}
+
+fn sum_of_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.enumerate().map(|(at, byte)| u32::from(byte) << (8 * (at % 4))).fold(0, u32::wrapping_add)
 }
 
 pub fn expect_byte(offset: usize, expected: u8, actual: u8) -> Reply<()> {
@@ -103,6 +136,22 @@ pub fn expect_byte(offset: usize, expected: u8, actual: u8) -> Reply<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn both_loops_write_the_pattern_and_their_sums_show_any_changed_byte() {
+        fastrand::seed(4);
+        for _ in 0..500 {
+            let (pattern, size) = (Pattern::random(), fastrand::usize(1..300));
+            let mut words = [0_u32; 75];
+            let memory = &mut cast_slice_mut(&mut words)[..size];
+            pattern.fill_by_words(memory);
+            assert_eq!(pattern.expect(0, memory), Ok(()));
+            assert_eq!([checksum(memory), checksum_by_words(memory)], [pattern.checksum(size); 2]);
+
+            memory[fastrand::usize(..size)] ^= fastrand::u8(1..);
+            assert!(![checksum(memory), checksum_by_words(memory)].contains(&pattern.checksum(size)));
+        }
+    }
 
     #[test]
     fn the_first_changed_byte_is_found_wherever_it_is() {

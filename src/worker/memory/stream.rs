@@ -48,9 +48,11 @@ fn copy_lines(from: &[[u8; 64]], to: &mut [Line]) {
     }
 }
 
+// 32-bit Arm has no streaming stores. Its cores stop filling the cache by themselves when whole lines are written.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn copy_lines(from: &[[u8; 64]], to: &mut [Line]) {
-    from.iter().zip(to).for_each(|(from, to)| to.0 = *from);
+    // SAFETY: a `Line` is 64 bytes and nothing else.
+    unsafe { to.align_to_mut::<[u8; 64]>() }.1.copy_from_slice(from);
 }
 
 #[cfg(test)]

@@ -1,35 +1,37 @@
 //! `clEnqueueCopyBuffer`. To and from the host, it copies between a mapped buffer and a plain one.
 
-use super::{map::Map, route::*};
+use super::{map::Map, transfer::*};
 use crate::case::Flag;
 
-pub struct Copy<'a> {
-    near: Map<'a>,
-    far: Loan<'a, Buffer>,
+pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    Ok(Box::new(Copy { mapped: Map::new(case)?, plain: case.buffer(Flag::None)? }))
 }
 
-impl<'a> Copy<'a> {
-    pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        Ok(Self { near: Map::new(bench)?, far: bench.buffer(Flag::None)? })
-    }
+pub fn device_copy<'a>(case: &'a CaseContext) -> Result<DeviceCopy<'a>> {
+    Ok(Box::new(|queue, from, to, data| queue.copy(&from.mem, &to.mem, case.size).map(|()| data)))
 }
 
-impl Route for Copy<'_> {
-    fn data(&self) -> Data {
-        self.far.data()
-    }
-
-    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
-        self.near.upload(queue, source)?;
-        queue.copy(&self.near.buffer.mem, &self.far.mem, self.data().size)
-    }
-
-    fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
-        queue.copy(&self.far.mem, &self.near.buffer.mem, self.data().size)?;
-        self.near.download(queue, sink)
-    }
+struct Copy {
+    mapped: Map,
+    plain: CaseBuffer,
 }
 
-pub fn mover<'a>(bench: &'a Bench) -> Mover<'a> {
-    Box::new(|queue, from, to, data| queue.copy(&from.mem, &to.mem, bench.size).map(|()| data))
+impl Transfer for Copy {
+    fn data(&self) -> Data<'_> {
+        self.plain.data()
+    }
+
+    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()> {
+        self.mapped.upload(queue, source)?;
+        queue.copy(&self.mapped.buffer.mem, &self.plain.mem, self.plain.size)
+    }
+
+    fn start_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        queue.copy(&self.plain.mem, &self.mapped.buffer.mem, self.plain.size)?;
+        self.mapped.start_download(queue, sink)
+    }
+
+    fn finish_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        self.mapped.finish_download(queue, sink)
+    }
 }

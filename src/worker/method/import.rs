@@ -1,63 +1,57 @@
-//! `clImportMemoryARM`, which both import methods call. Only kernels may use what it returns.
+//! `cl_arm_import_memory`: the host and the kernels use the same memory, which is imported once.
 
-use std::{ffi::c_void, mem::transmute};
-
-use cl3::ext::{CL_MEM_READ_WRITE, cl_context, cl_int, cl_mem, cl_mem_flags};
-use opencl3::device::Device;
-
-use super::route::*;
+use super::{transfer::*, wrap};
 use crate::worker::{
-    cl::{Call, Mem, checked, library},
-    kernels::Place,
+    cl::Mem,
+    resources::{Access, DmaBuf, HardwareBuffer, Pooled, SharedMemory},
 };
 
-const CL_IMPORT_TYPE_ARM: isize = 0x40b2;
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Host = 0x40b3,
-    DmaBuf = 0x40b4,
-}
-
-type ImportMemory =
-    unsafe extern "C" fn(cl_context, cl_mem_flags, *const isize, *mut c_void, usize, *mut cl_int) -> cl_mem;
-
-pub struct Imported {
-    mem: Mem,
-    size: usize,
-}
-
-impl Imported {
-    /// # Safety
-    /// `memory` must be `length` bytes, or point to the descriptor of a dma-buf of that many, which outlive the result.
-    pub unsafe fn new(bench: &Bench, kind: Kind, memory: *mut c_void, length: usize) -> Reply<Self> {
-        let context = &bench.station.context;
-        let platform = Device::new(context.default_device()).platform().called("clGetDeviceInfo")?;
-        // A loader does not export extensions, so the platform is asked.
-        let address = library()?.clGetExtensionFunctionAddressForPlatform(platform, c"clImportMemoryARM".as_ptr());
-        let result = address.filter(|address| !address.is_null()).map(|address| {
-            let (properties, mut code) = ([CL_IMPORT_TYPE_ARM, kind as isize, 0], 0);
-            // SAFETY: this is the signature in Arm's specification, and the caller vouches for `memory`.
-            let handle = unsafe {
-                transmute::<*mut c_void, ImportMemory>(address)(
-                    context.get(),
-                    CL_MEM_READ_WRITE,
-                    properties.as_ptr(),
-                    memory,
-                    length,
-                    &mut code,
-                )
-            };
-            (handle, code)
-        });
-        let handle = checked("clImportMemoryARM", result)?;
-        // SAFETY: the call gave us the one reference.
-        Ok(Self { mem: unsafe { Mem::adopt(handle) }, size: bench.size })
+/// With `fresh`, the caller's own array is imported for each upload.
+pub fn host<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    if case.options.fresh {
+        return wrap::in_an_import(case);
     }
+    import(case, case.device.resources.array(case.size)?)
 }
 
-impl Holder for Imported {
-    fn held(&self) -> Data {
-        Data { place: Place::Buffer(self.mem.get()), size: self.size }
+/// With `fresh`, only the import is new: a camera reuses its frames.
+pub fn dma_buf<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    let resources = &case.device.resources;
+    import(case, resources.pools.dma_bufs.take(case.size, || DmaBuf::new(resources, case.size))?)
+}
+
+pub fn hardware_buffer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    let resources = &case.device.resources;
+    import(case, resources.pools.hardware_buffers.take(case.size, || HardwareBuffer::new(resources, case.size))?)
+}
+
+fn import<M: SharedMemory + 'static>(case: &CaseContext, mut memory: Pooled<usize, M>) -> Result<Box<dyn Transfer>> {
+    // SAFETY: the memory outlives the import. Its pool keeps it for a kernel that an error has left in the queue.
+    let imported = unsafe { Mem::import(&case.device.context, memory.importable()) }?;
+    Ok(Box::new(Import { buffer: Buffer::imported(imported, case.size), memory }))
+}
+
+struct Import<M> {
+    // Declared first, so that it is released before its memory is.
+    buffer: Buffer,
+    memory: Pooled<usize, M>,
+}
+
+impl<M: SharedMemory> Transfer for Import<M> {
+    fn data(&self) -> Data<'_> {
+        self.buffer.data()
+    }
+
+    fn upload(&mut self, _: &Queue, source: &mut Source) -> Result<()> {
+        self.memory.visit(Access::Write, |memory| source.put(0, memory))
+    }
+
+    fn start_download(&mut self, _: &Queue, _: &mut Sink) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        queue.finish_pending()?;
+        self.memory.visit(Access::Read, |memory| sink.take(0, memory))
     }
 }

@@ -1,32 +1,31 @@
 //! `map`, with threads and streaming stores.
 
-use super::route::*;
+use super::{map::Map, transfer::*};
+use crate::worker::memory::CopyThreads;
 
-pub struct MapParallel<'a> {
-    bench: &'a Bench<'a>,
-    buffer: Loan<'a, Buffer>,
+pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    Ok(Box::new(MapParallel { map: Map::new(case)?, threads: &case.device.threads }))
 }
 
-impl<'a> MapParallel<'a> {
-    pub fn new(bench: &'a Bench) -> Reply<Self> {
-        Ok(Self { bench, buffer: bench.buffer(bench.series.flag)? })
-    }
+struct MapParallel<'a> {
+    map: Map,
+    threads: &'a CopyThreads,
 }
 
-impl Route for MapParallel<'_> {
-    fn data(&self) -> Data {
-        self.buffer.data()
+impl Transfer for MapParallel<'_> {
+    fn data(&self) -> Data<'_> {
+        self.map.data()
     }
 
-    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
-        let Bench { stock, size, .. } = *self.bench;
-        queue.write_mapped(&self.buffer.mem, self.bench.write_access(), size, |memory| {
-            stock.crew.copy(source.array(), memory)
-        })
+    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()> {
+        self.map.upload_by(queue, |memory| self.threads.copy(source.array(), memory))
     }
 
-    fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
-        let Bench { stock, size, .. } = *self.bench;
-        queue.read_mapped(&self.buffer.mem, size, |memory| stock.crew.copy(memory, sink.array()))
+    fn start_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        self.map.start_download(queue, sink)
+    }
+
+    fn finish_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        self.map.finish_download_by(queue, |memory| self.threads.copy(memory, sink.array()))
     }
 }

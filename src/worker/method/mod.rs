@@ -1,68 +1,61 @@
-//! Ways to move data, a file for each. A method only enqueues: its job runs the clock, the kernels and the checks.
+//! Ways to move data, a file for each. A method only moves: its job runs the clock, the kernels and the checks.
 
 mod copy;
-mod create;
 mod fill;
-mod image;
+mod image_copy;
+mod image_map;
+mod image_read_write;
 mod import;
-mod import_dma_buf;
-mod import_host;
 mod kernel;
 mod map;
 mod map_parallel;
 mod read_write;
 mod rect;
-mod route;
-mod shape;
 mod staged;
 mod svm;
+mod transfer;
+mod wrap;
 
-use route::{Bench, Reply, Source};
-pub use route::{Holder, Mover, Route};
+use transfer::{CaseContext, Result};
+pub use transfer::{DeviceCopy, Transfer};
 
 use crate::case::{Method, ProblemKind};
 
-pub fn route<'a>(bench: &'a Bench) -> Reply<Box<dyn Route + 'a>> {
-    Ok(match bench.series.method {
-        Method::ReadWrite => Box::new(read_write::ReadWrite::new(bench)?),
-        Method::Map => Box::new(map::Map::new(bench)?),
-        Method::Copy => Box::new(copy::Copy::new(bench)?),
-        Method::MapParallel => Box::new(map_parallel::MapParallel::new(bench)?),
-        Method::Staged => Box::new(staged::Staged::new(bench)?),
-        Method::Rect => Box::new(rect::Rect::new(bench)?),
-        Method::ImageReadWrite => Box::new(image::ReadWrite::new(bench)?),
-        Method::ImageMap => Box::new(image::Map::new(bench)?),
-        Method::ImageCopy => Box::new(image::Copy::new(bench)?),
-        Method::SvmCoarse | Method::SvmFine => Box::new(svm::Svm::new(bench)?),
-        Method::ImportHost => Box::new(import_host::ImportHost::new(bench)?),
-        Method::ImportDmaBuf => Box::new(import_dma_buf::ImportDmaBuf::new(bench)?),
-        _ => return no_such_case(),
-    })
-}
+type NewTransfer = for<'a> fn(&'a CaseContext) -> Result<Box<dyn Transfer + 'a>>;
+type NewDeviceCopy = for<'a> fn(&'a CaseContext) -> Result<DeviceCopy<'a>>;
 
-/// Makes something new that holds the source's data.
-pub fn hand_over<'a>(bench: &'a Bench, source: &mut Source) -> Reply<Box<dyn Holder + 'a>> {
-    Ok(match bench.series.method {
-        Method::Create => Box::new(create::hand_over(bench, source)?),
-        Method::ImportHost => Box::new(import_host::hand_over(bench, source)?),
-        _ => {
-            let mut route = route(bench)?;
-            route.upload(&bench.queue, source)?;
-            Box::new(route)
-        }
-    })
-}
-
-pub fn mover<'a>(bench: &'a Bench) -> Reply<Mover<'a>> {
-    match bench.series.method {
-        Method::Copy => Ok(copy::mover(bench)),
-        Method::Kernel => Ok(kernel::mover(bench)),
-        Method::Fill => Ok(fill::mover(bench)),
-        Method::ImageCopy => image::mover(bench),
-        _ => no_such_case(),
+/// How a method moves data between host and device, and how on the device.
+fn implementation(method: Method) -> (Option<NewTransfer>, Option<NewDeviceCopy>) {
+    match method {
+        Method::ReadWrite => (Some(read_write::transfer), None),
+        Method::Map => (Some(map::transfer), None),
+        Method::Copy => (Some(copy::transfer), Some(copy::device_copy)),
+        Method::Create => (Some(wrap::in_a_buffer), None),
+        Method::SvmCoarse => (Some(svm::coarse), None),
+        Method::SvmFine => (Some(svm::fine), None),
+        Method::ImportHost => (Some(import::host), None),
+        Method::ImportDmaBuf => (Some(import::dma_buf), None),
+        Method::ImportHardwareBuffer => (Some(import::hardware_buffer), None),
+        Method::MapParallel => (Some(map_parallel::transfer), None),
+        Method::Staged => (Some(staged::transfer), None),
+        Method::Kernel => (None, Some(kernel::device_copy)),
+        Method::Fill => (None, Some(fill::device_copy)),
+        Method::Rect => (Some(rect::transfer), None),
+        Method::ImageReadWrite => (Some(image_read_write::transfer), None),
+        Method::ImageMap => (Some(image_map::transfer), None),
+        Method::ImageCopy => (Some(image_copy::transfer), Some(image_copy::device_copy)),
+        Method::Memcpy | Method::MemcpyParallel | Method::Wake => (None, None),
     }
 }
 
-fn no_such_case<T>() -> Reply<T> {
-    Err(ProblemKind::Unsupported.because("this method does not do this job"))
+pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    implementation(case.series.method).0.map_or_else(not_this_job, |new| new(case))
+}
+
+pub fn device_copy<'a>(case: &'a CaseContext) -> Result<DeviceCopy<'a>> {
+    implementation(case.series.method).1.map_or_else(not_this_job, |new| new(case))
+}
+
+fn not_this_job<T>() -> Result<T> {
+    Err(ProblemKind::Unsupported.because("this method does not do this job").into())
 }

@@ -1,30 +1,33 @@
 //! `clEnqueueWriteBuffer` and `clEnqueueReadBuffer`.
 
-use super::route::*;
+use super::transfer::*;
 
-pub struct ReadWrite<'a> {
-    pub buffer: Loan<'a, Buffer>,
-    blocking: bool,
+pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    Ok(Box::new(ReadWrite {
+        buffer: case.buffer(case.series.flag)?,
+        upload_wait: if case.options.blocking_write { Wait::Now } else { Wait::Later },
+        download_wait: case.download_wait(),
+    }))
 }
 
-impl<'a> ReadWrite<'a> {
-    pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        Ok(Self { buffer: bench.buffer(bench.series.flag)?, blocking: bench.options.blocking_write })
-    }
+struct ReadWrite {
+    buffer: CaseBuffer,
+    upload_wait: Wait,
+    download_wait: Wait,
 }
 
-impl Route for ReadWrite<'_> {
-    fn data(&self) -> Data {
+impl Transfer for ReadWrite {
+    fn data(&self) -> Data<'_> {
         self.buffer.data()
     }
 
-    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
-        // SAFETY: the job finishes the queue before it touches the source again.
-        unsafe { queue.write(&self.buffer.mem, source.array(), self.blocking) }
+    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()> {
+        // SAFETY: the caller leaves the source alone until the queue has finished.
+        unsafe { queue.write(&self.buffer.mem, source.array(), self.upload_wait) }
     }
 
-    fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
-        // SAFETY: the job finishes the queue before it touches the sink again.
-        unsafe { queue.read(&self.buffer.mem, sink.array(), self.blocking) }
+    fn start_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        // SAFETY: the caller leaves the sink alone until the download has finished.
+        unsafe { queue.read(&self.buffer.mem, sink.array(), self.download_wait) }
     }
 }

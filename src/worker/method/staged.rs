@@ -1,117 +1,125 @@
-//! Threads pipeline chunks through pinned memory, so that the host's copying overlaps the transfer.
-//!
-//! Each thread has two slots. While the device is busy with one, the thread copies to or from the other.
+//! Threads copy between the caller's array and a ring of pinned memory, while the device moves the chunks that are
+//! ready. Only the calling thread calls the driver.
 
-use std::ptr::{null, null_mut};
+use std::{collections::VecDeque, ptr};
 
-use cl3::ext::{CL_NON_BLOCKING, cl_event};
-use opencl3::event::Event;
-
-use super::{read_write::ReadWrite, route::*};
+use super::{read_write, transfer::*};
 use crate::worker::{
-    bench::Pinned,
-    cl::{Call, call},
-    memory::Crew,
+    cl::Event,
+    memory::{CopyThreads, PIECE, Progress},
+    resources::{Pinned, Pooled},
 };
 
-pub struct Staged<'a> {
-    direct: ReadWrite<'a>,
-    slots: Loan<'a, Pinned>,
-    crew: &'a Crew,
-    threads: usize,
+/// A transfer that fits in the ring has at most so many chunks, and the ring holds so many of a larger one.
+const CHUNKS: usize = 8;
+/// Below this, a call costs more than the overlap gains.
+const SMALLEST_CHUNK: usize = 512 << 10;
+
+pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
+    let (threads, size) = (&*case.device.threads, case.size);
+    if threads.threads_for(size) == 1 {
+        return read_write::transfer(case);
+    }
+    let largest_chunk = threads.tuning.chunk.0 as usize;
+    let length = size.next_power_of_two().min(CHUNKS * largest_chunk);
+    Ok(Box::new(Staged {
+        ring: case.device.resources.pools.staging.take(length, || case.pinned(length))?,
+        buffer: case.buffer(case.series.flag)?,
+        threads,
+        chunk: size.div_ceil(CHUNKS).next_multiple_of(PIECE).clamp(SMALLEST_CHUNK, largest_chunk),
+        download_wait: case.download_wait(),
+        reads: VecDeque::new(),
+    }))
+}
+
+struct Staged<'a> {
+    buffer: CaseBuffer,
+    ring: Pooled<usize, Pinned>,
+    threads: &'a CopyThreads,
     chunk: usize,
+    download_wait: Wait,
+    /// The chunks on their way from the device, in order.
+    reads: VecDeque<Event>,
 }
 
-impl<'a> Staged<'a> {
-    pub fn new(bench: &Bench<'a>) -> Reply<Self> {
-        let crew = &bench.stock.crew;
-        let (most_threads, largest_chunk) = (crew.tuning.threads, crew.tuning.chunk.0 as usize);
-        let slots = bench.stock.any_size.lend([0; 4], || bench.pinned(2 * most_threads * largest_chunk))?;
-        let threads = crew.threads_for(bench.size);
-        // Smaller chunks fill the pipeline sooner, and larger ones need fewer calls.
-        let chunk = (bench.size / (2 * threads)).next_multiple_of(4096).clamp(4096, largest_chunk);
-        Ok(Self { direct: ReadWrite::new(bench)?, slots, crew, threads, chunk })
+impl Staged<'_> {
+    /// The offset of each chunk.
+    fn chunks(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..self.buffer.size).step_by(self.chunk)
+    }
+
+    /// Where the chunk at `offset` lies in the ring.
+    fn slot(&self, offset: usize) -> *mut [u8] {
+        let start = self.ring.as_ptr().cast::<u8>().wrapping_add(offset % self.ring.as_ptr().len());
+        ptr::slice_from_raw_parts_mut(start, self.chunk.min(self.buffer.size - offset))
+    }
+
+    fn start_read(&mut self, queue: &Queue, offset: usize) -> Result<()> {
+        // SAFETY: the slot's last chunk has been copied out, and this one is not allowed before the event.
+        self.reads.push_back(unsafe { queue.read_at(&self.buffer.mem, offset, self.slot(offset)) }?);
+        queue.flush()
     }
 }
 
-impl Route for Staged<'_> {
-    fn data(&self) -> Data {
-        self.direct.data()
+impl Transfer for Staged<'_> {
+    fn data(&self) -> Data<'_> {
+        self.buffer.data()
     }
 
-    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Reply<()> {
-        if self.threads == 1 {
-            return self.direct.upload(queue, source);
-        }
-        let (buffer, chunk) = (&self.direct.buffer.mem, self.chunk);
-        let lanes = self.slots.chunks_mut(2 * chunk).take(self.threads);
-        self.crew.share(lanes, source.array().chunks(chunk).enumerate(), |lane, pieces| {
-            let mut writes = [None, None];
-            for (slot, (index, piece)) in (0..2).cycle().zip(pieces) {
-                writes[slot].take().map_or(Ok(()), wait)?;
-                let slot_memory = &mut lane[slot * chunk..][..piece.len()];
-                slot_memory.copy_from_slice(piece);
-                let from = slot_memory.as_ptr().cast();
-                writes[slot] = Some(submit(queue, |event| {
-                    call!(clEnqueueWriteBuffer(
-                        queue.get(),
-                        buffer.get(),
-                        CL_NON_BLOCKING,
-                        index * chunk,
-                        piece.len(),
-                        from,
-                        0,
-                        null(),
-                        event
-                    ))
-                })?);
+    fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()> {
+        let (ring, size) = (self.ring.as_ptr(), self.buffer.size);
+        let lead = |progress: &Progress| {
+            let (mut writes, mut allowed) = (VecDeque::new(), ring.len());
+            for offset in self.chunks() {
+                progress.help_until(offset + self.chunk);
+                // SAFETY: the slot is full, and is not allowed again before the event.
+                writes.push_back(unsafe { queue.write_at(&self.buffer.mem, offset, self.slot(offset)) }?);
+                queue.flush()?;
+                // Half of the ring keeps the device busy while the threads fill the other half.
+                if allowed < size
+                    && let Some(write) = writes.pop_front_if(|_| allowed - offset <= ring.len() / 2)
+                {
+                    write.wait()?;
+                    allowed += self.chunk;
+                    progress.allow(allowed);
+                }
             }
             Ok(())
-        })
+        };
+        // SAFETY: a slot is allowed only while the device is not reading it.
+        unsafe { self.threads.share(source.array(), ring, size, ring.len(), lead) }
     }
 
-    fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Reply<()> {
-        if self.threads == 1 {
-            return self.direct.download(queue, sink);
+    fn start_download(&mut self, queue: &Queue, _: &mut Sink) -> Result<()> {
+        if self.download_wait == Wait::Now {
+            // Otherwise the threads would spin for as long as a kernel runs.
+            queue.finish_pending()?;
         }
-        let copy = self.crew.copier(self.data().size);
-        let (buffer, chunk) = (&self.direct.buffer.mem, self.chunk);
-        let lanes = self.slots.chunks_mut(2 * chunk).take(self.threads);
-        self.crew.share(lanes, sink.array().chunks_mut(chunk).enumerate(), |lane, pieces| {
-            let unload = |lane: &[u8], (read, slot, piece): (Event, usize, &mut [u8])| {
-                wait(read).map(|()| copy(&lane[slot * chunk..][..piece.len()], piece))
-            };
-            let mut earlier = None;
-            for (slot, (index, piece)) in (0..2).cycle().zip(pieces) {
-                let to = lane[slot * chunk..].as_mut_ptr().cast();
-                let read = submit(queue, |event| {
-                    call!(clEnqueueReadBuffer(
-                        queue.get(),
-                        buffer.get(),
-                        CL_NON_BLOCKING,
-                        index * chunk,
-                        piece.len(),
-                        to,
-                        0,
-                        null(),
-                        event
-                    ))
-                })?;
-                earlier.replace((read, slot, piece)).map_or(Ok(()), |earlier| unload(lane, earlier))?;
-            }
-            earlier.map_or(Ok(()), |last| unload(lane, last))
-        })
+        self.chunks().take(CHUNKS).try_for_each(|offset| self.start_read(queue, offset))
     }
-}
 
-/// Enqueues a command and has the device start on it.
-fn submit(queue: &Queue, enqueue: impl FnOnce(*mut cl_event) -> Reply<()>) -> Reply<Event> {
-    let mut event = null_mut();
-    enqueue(&mut event)?;
-    let event = Event::new(event);
-    queue.flush().map(|()| event)
-}
-
-fn wait(event: Event) -> Reply<()> {
-    event.wait().called("clWaitForEvents")
+    fn finish_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        let (threads, ring, size) = (self.threads, self.ring.as_ptr(), self.buffer.size);
+        if self.download_wait == Wait::Later {
+            queue.finish_pending()?;
+        }
+        let lead = |progress: &Progress| {
+            // The offset of the first chunk that has not been asked for.
+            let mut asked = CHUNKS * self.chunk;
+            for offset in self.chunks() {
+                self.reads.pop_front().expect("the download has been started").wait()?;
+                progress.allow(offset + self.chunk);
+                // Half of the ring keeps the device busy while the threads empty the other half.
+                if asked < size && self.reads.len() <= CHUNKS / 2 {
+                    progress.help_until(asked - ring.len() + self.chunk);
+                    self.start_read(queue, asked)?;
+                    asked += self.chunk;
+                }
+            }
+            progress.help_until(size);
+            Ok(())
+        };
+        // SAFETY: a slot is allowed only while the device is not writing it.
+        unsafe { threads.share(ring, sink.array(), size, 0, lead) }
+    }
 }
