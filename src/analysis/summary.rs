@@ -1,6 +1,9 @@
 //! From rounds to one figure for each case.
 
-use std::collections::{BTreeMap, btree_map::Range};
+use std::{
+    collections::{BTreeMap, btree_map::Range},
+    ops::RangeInclusive,
+};
 
 use itertools::Itertools;
 use statrs::{
@@ -9,7 +12,7 @@ use statrs::{
 };
 
 use crate::{
-    case::{Case, Problem, Series, Timing},
+    case::{Backing, Case, Problem, Series, Timing},
     store::Row,
     units::{Bytes, GbPerS, Seconds},
 };
@@ -30,6 +33,12 @@ pub struct Figure {
     pub interval: Option<(Seconds, Seconds)>,
     /// CPU time over wall time.
     pub cores: f64,
+    /// How many were timed, in all rounds. Older runs lack this and what follows.
+    pub transfers: Option<u64>,
+    /// The mean for one transfer.
+    pub faults: Option<f64>,
+    /// What lay behind the mapped pointer, if that was the same in every round.
+    pub backing: Option<Backing>,
 }
 
 impl Figure {
@@ -46,7 +55,14 @@ impl Figure {
             seconds,
             interval,
             cores: rounds.iter().map(|(_, timing)| timing.cpu.0 / timing.seconds.0).mean(),
+            transfers: rounds.iter().map(|(_, timing)| timing.transfers.map(u64::from)).sum(),
+            faults: rounds.iter().map(|(_, timing)| Some(timing.faults? / count)).sum(),
+            backing: rounds.iter().map(|(_, timing)| timing.backing).all_equal_value().ok().flatten(),
         }
+    }
+
+    pub fn cpu(&self) -> Seconds {
+        self.seconds * self.cores
     }
 
     pub fn bandwidth(&self, case: Case) -> Option<GbPerS> {
@@ -75,7 +91,16 @@ pub fn cases_of(summary: &Summary, series: Series) -> Range<'_, Case, Result<Fig
 
 /// A series' figures, by size.
 pub fn figures_of(summary: &Summary, series: Series) -> impl DoubleEndedIterator<Item = (Bytes, &Figure)> {
-    cases_of(summary, series).filter_map(|(case, result)| Some((case.size, result.as_ref().ok()?)))
+    figures_in(summary, series, Bytes(0)..=Bytes(u64::MAX))
+}
+
+pub fn figures_in(
+    summary: &Summary,
+    series: Series,
+    sizes: RangeInclusive<Bytes>,
+) -> impl DoubleEndedIterator<Item = (Bytes, &Figure)> {
+    let cases = summary.range(series.at(*sizes.start())..=series.at(*sizes.end()));
+    cases.filter_map(|(case, result)| Some((case.size, result.as_ref().ok()?)))
 }
 
 pub fn figure(summary: &Summary, case: Case) -> Option<&Figure> {

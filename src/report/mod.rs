@@ -10,9 +10,10 @@ pub mod history;
 pub mod history_page;
 mod overview;
 pub mod page;
+pub mod recipe;
 pub mod run;
 pub mod side_by_side;
 pub mod terminal;
 pub mod words;
 
-pub use run::closing;
+pub use advice::closing;

@@ -46,7 +46,7 @@ pub fn publish(out: &Out, runs: &[Run]) -> Result<PathBuf> {
             name => side.name.as_str(),
             colour => side.colour.to_string(),
             about => Serde(&side.about),
-            advice => Serde(Advice::new(&side.summary, &run.environment.setup.device, &Question::default())),
+            advice => Serde(Advice::new(&run.environment, &side.summary, &Question::default())),
             faults => Serde(Faults::new(&side.summary)),
             page => Serde(Link::to(out, &run.name, "its own page")),
         }

@@ -25,6 +25,6 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = impl IntoIterator<I
 
 /// A number with at most a short unit after it, or a blank.
 fn is_figure(cell: &str) -> bool {
-    cell.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.".contains(c)).chars().count() <= 4
+    cell.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.≤".contains(c)).chars().count() <= 4
         && !cell.starts_with(char::is_alphabetic)
 }

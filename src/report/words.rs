@@ -4,8 +4,9 @@ use itertools::Itertools;
 use statrs::statistics::Statistics;
 
 use crate::{
+    analysis::advice::is_pinned,
     case::{Flag, Job, Method, Named, Series, Variant},
-    units::Bytes,
+    units::{Bytes, Seconds},
 };
 
 /// `4 KiB`, `1-32 MiB` or `4 KiB-1 MiB`.
@@ -35,6 +36,13 @@ pub fn times_range(factors: &[f64]) -> String {
     }
 }
 
+/// `0.014 ms`, `4.41 ms` or `33.3 ms`.
+pub fn milliseconds(time: Seconds) -> String {
+    let count = time.0 * 1e3;
+    let decimals = 1 + [1.0, 10.0].iter().filter(|&&limit| count.abs() < limit).count();
+    format!("{count:.decimals$} ms")
+}
+
 /// `1 round` or `10 rounds`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -42,7 +50,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// What tells a series from its rivals: `map/alloc-host-ptr`.
 pub fn way(series: Series) -> String {
-    format!("{}/{}", series.method, series.flag)
+    let is_pinned_in_place = is_pinned(series) && series.variant.options().in_place;
+    format!("{}/{}{}", series.method, series.flag, if is_pinned_in_place { " (pinned)" } else { "" })
 }
 
 /// A job and variant as a programmer meets them: `upload, own array`.
@@ -54,26 +63,49 @@ pub fn situation(job: Job, variant: Variant) -> String {
     }
 }
 
-/// The OpenCL calls of a method that can be advised.
+/// The method, unless a pinned array is what sets the series apart.
+pub fn method_name(series: Series) -> &'static str {
+    if is_pinned(series) { "a pinned array" } else { series.method.name() }
+}
+
+/// The OpenCL calls that a method makes for a job.
 pub fn calls(job: Job, method: Method) -> String {
-    let read_write = match job {
-        Job::Upload => "clEnqueueWriteBuffer",
-        Job::Download => "clEnqueueReadBuffer",
-        _ => "clEnqueueWriteBuffer and clEnqueueReadBuffer",
+    let [upload, download] = method.facts().calls;
+    match job {
+        Job::Upload => upload.into(),
+        Job::Download => download.into(),
+        _ => [upload, download].iter().dedup().join(" and "),
+    }
+}
+
+/// The calls, and how they are used: `clEnqueueMapBuffer with threads`.
+pub fn usage(series: Series) -> String {
+    let is_fresh = series.variant.options().fresh;
+    let how = match series.method {
+        _ if is_pinned(series) => " with a pinned array",
+        Method::Copy if series.job.is_one_way() => " and a map",
+        Method::Create => " on each array",
+        Method::MapParallel => " with threads",
+        Method::Staged => " in pinned chunks, with threads",
+        Method::SvmFine => ", CL_MEM_SVM_FINE_GRAIN_BUFFER",
+        Method::ImportHost if is_fresh => " of each array",
+        Method::ImportHost => " of host memory",
+        Method::ImportDmaBuf if is_fresh => " of a dma-buf, each frame",
+        Method::ImportDmaBuf => " of a dma-buf",
+        Method::ImportHardwareBuffer if is_fresh => " of an AHardwareBuffer, each frame",
+        Method::ImportHardwareBuffer => " of an AHardwareBuffer",
+        Method::Kernel => " of a copy kernel",
+        _ => "",
     };
-    match method {
-        Method::ReadWrite => read_write.into(),
-        Method::Map => "clEnqueueMapBuffer".into(),
-        Method::Copy => "clEnqueueCopyBuffer".into(),
-        Method::Create => "clCreateBuffer".into(),
-        Method::MapParallel => "clEnqueueMapBuffer, with threads to copy".into(),
-        Method::Staged => format!("{read_write} in chunks, from threads with pinned memory"),
-        Method::SvmCoarse => "clSVMAlloc and clEnqueueSVMMap".into(),
-        Method::SvmFine => "clSVMAlloc with CL_MEM_SVM_FINE_GRAIN_BUFFER".into(),
-        Method::ImportHost => "clImportMemoryARM of host memory".into(),
-        Method::ImportDmaBuf => "clImportMemoryARM of a dma-buf".into(),
-        Method::Kernel => "a copy kernel".into(),
-        other => other.to_string(),
+    calls(series.job, series.method) + how
+}
+
+/// With the flag, where the method has a choice of them.
+pub fn usage_with_flag(series: Series) -> String {
+    let has_flags = matches!(series.method, Method::ReadWrite | Method::Map | Method::Copy) && !is_pinned(series);
+    match has_flags || series.flag != Flag::None {
+        true => format!("{}, {}", usage(series), flag_constant(series.flag)),
+        false => usage(series),
     }
 }
 

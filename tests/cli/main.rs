@@ -22,6 +22,7 @@ mod machine;
 mod pack;
 mod planning;
 mod real_files;
+mod recipes;
 mod report;
 mod small_boards;
 mod support;

@@ -25,14 +25,16 @@ pub fn fixed_costs(contests: &[Contest]) -> Vec<FixedCost> {
     let single = contests.iter().filter(|contest| contest.job.is_one_way() || contest.job == Job::OnDevice);
     let reusing = single.filter(|contest| contest.variant == Variant::Plain || contest.includes_full_kernel());
     let costs = reusing.filter(|contest| contest.sizes[0] <= NEARLY_EMPTY).flat_map(|contest| {
-        contest.rivals.chunk_by(|a, b| a.method == b.method).map(|flags| FixedCost {
+        let own = contest.rivals.iter().copied().filter(|series| series.variant == contest.variant).collect_vec();
+        let costs = own.chunk_by(|a, b| a.method == b.method).map(|flags| FixedCost {
             job: contest.job,
             method: flags[0].method,
             times: flags
                 .iter()
                 .filter_map(|series| Some(contest.figure(series.at(contest.sizes[0]))?.seconds))
                 .collect(),
-        })
+        });
+        costs.collect_vec()
     });
     costs.filter(|cost| !cost.times.is_empty()).unique_by(|cost| (cost.job, cost.method)).collect()
 }

@@ -1,14 +1,10 @@
-//! Map against one other method, each with its best flag, whatever else is faster than both.
+//! The speed of map over that of one other method, for a plot. It decides nothing: the contest does.
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 
-use super::{
-    contest::Contest,
-    lead::{leads, ranges},
-    ratio::Ratio,
-};
+use super::{contest::Contest, ratio::Ratio, rivals::is_pinned};
 use crate::{
-    case::{Job, Method, Variant},
+    case::{Job, Method, Series, Variant},
     units::Bytes,
 };
 
@@ -19,55 +15,26 @@ pub struct Duel {
     pub rival: Method,
     /// How many times as fast map is, where both have a figure.
     pub ratios: Vec<(Bytes, Option<Ratio>)>,
-    pub stretches: Vec<Stretch>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Map,
-    Rival,
-}
-
-/// Sizes with one outcome.
-#[derive(Clone, Debug)]
-pub struct Stretch {
-    pub from: Bytes,
-    pub to: Bytes,
-    /// `None` is a tie.
-    pub winner: Option<Side>,
-    /// How many times as fast map is, at each size.
-    pub factors: Vec<f64>,
-}
-
-impl Duel {
-    /// The outcome at the measured size that is nearest.
-    pub fn near(&self, size: Bytes) -> Option<Stretch> {
-        let measured = self.ratios.iter().filter_map(|&(size, ratio)| Some((size, ratio?)));
-        let (at, ratio) = size.nearest(measured, |&(size, _)| size)?;
-        let winner = self.stretches.iter().find(|stretch| (stretch.from..=stretch.to).contains(&at))?.winner;
-        Some(Stretch { from: at, to: at, winner, factors: vec![ratio.estimate] })
-    }
+    /// Each size at which the advice changes, and what it changes to.
+    pub changes: Vec<(Bytes, Series)>,
 }
 
 impl Contest<'_> {
-    /// `None` unless both methods have a figure at some size.
+    /// A method has the advised flag where it is advised, and elsewhere its best. `None` unless both methods have a
+    /// figure at some size.
     pub fn duel(&self, rival: Method) -> Option<Duel> {
-        let [map, other] = [Method::Map, rival].map(|method| self.best_of(|series| series.method == method));
-        let ratios = map.iter().zip(&other).map(|(map, other)| Ratio::of([((*other)?.1, (*map)?.1)])).collect_vec();
-        let outcomes =
-            izip!(&ratios, leads(&map, &other), leads(&other, &map)).map(|(ratio, map_leads, other_leads)| {
-                ratio.map(|_| (map_leads != other_leads).then_some(if map_leads { Side::Map } else { Side::Rival }))
+        let [map, other] = [Method::Map, rival].map(|method| {
+            let belongs = |series: &Series| series.method == method && !is_pinned(*series);
+            let figures = self.sizes.iter().zip(self.best_of(belongs)).map(|(&size, best)| {
+                let series = Some(self.choice_at(size).series).filter(belongs).or(best.map(|(series, _)| series))?;
+                self.figure(series.at(size))
             });
-        let stretches = ranges(outcomes).filter_map(|(outcome, range)| {
-            Some(Stretch {
-                from: self.sizes[range.start],
-                to: self.sizes[range.end - 1],
-                winner: outcome?,
-                factors: ratios[range].iter().flatten().map(|ratio| ratio.estimate).collect(),
-            })
+            figures.collect_vec()
         });
-        let stretches = stretches.collect_vec();
-        let ratios = self.sizes.iter().copied().zip(ratios).collect();
-        (!stretches.is_empty()).then_some(Duel { job: self.job, variant: self.variant, rival, ratios, stretches })
+        let ratios = other.into_iter().zip(map).map(|(other, map)| Ratio::of(other.zip(map)));
+        let ratios = self.sizes.iter().copied().zip(ratios).collect_vec();
+        let changes = self.choices()[1..].iter().map(|choice| (choice.from, choice.series)).collect();
+        let has_a_ratio = ratios.iter().any(|(_, ratio)| ratio.is_some());
+        has_a_ratio.then_some(Duel { job: self.job, variant: self.variant, rival, ratios, changes })
     }
 }

@@ -1,10 +1,12 @@
 //! What the user asked about, and which contests answer it.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
-use super::{contest::Contest, duel::Duel};
+use super::contest::Contest;
 use crate::{
-    case::{Job, Method, Variant},
+    case::{Job, Variant},
     units::Bytes,
 };
 
@@ -13,7 +15,8 @@ use crate::{
 pub struct Question {
     pub jobs: Vec<Job>,
     pub variants: Vec<Variant>,
-    pub size: Option<Bytes>,
+    /// A job that is not here is answered for every size.
+    pub sizes: BTreeMap<Job, Bytes>,
 }
 
 impl Question {
@@ -36,14 +39,5 @@ impl Question {
         };
         let selected = covered.iter().filter(|contest| !self.variants.is_empty() || !has_a_better(contest));
         selected.copied().cloned().collect()
-    }
-
-    /// Only `plain` has a `copy`, so map is compared with it there, whichever variant was asked about.
-    pub fn duels(&self, all: &[Contest]) -> Vec<Duel> {
-        let selected = self.select(all);
-        let one_way = selected.iter().filter(|contest| contest.job.is_one_way());
-        let of_jobs = all.iter().filter(|contest| self.covers_job(contest.job));
-        let against_read_write = one_way.filter_map(|contest| contest.duel(Method::ReadWrite));
-        against_read_write.chain(of_jobs.filter_map(|contest| contest.duel(Method::Copy))).collect()
     }
 }

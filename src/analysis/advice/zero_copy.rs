@@ -1,10 +1,13 @@
-//! Whether a map copies, from how the time of a bare map and unmap grows with size, next to `memcpy`.
+//! Whether a map copies. The first evidence is how the time of a bare map and unmap grows with size, next to
+//! `memcpy`. On unified memory, cache upkeep and a fast copy can grow alike, and then two more kinds decide.
+
+use itertools::Itertools;
 
 use super::ratio::Ratio;
 use crate::{
     analysis::summary::{Summary, figure, figures_of, measured_series},
-    case::{Flag, Job, Series},
-    setup::Device,
+    case::{Backing, Flag, Job, Series},
+    setup::{Device, DeviceKind},
     units::{Bytes, Seconds},
 };
 
@@ -16,6 +19,8 @@ const TOO_FAST_TO_SEND: f64 = 0.02;
 const AS_SLOW_AS_A_COPY: f64 = 0.5;
 /// A smaller copy takes no longer than the fixed cost varies by.
 const LARGE_ENOUGH: Bytes = Bytes::mib(1);
+/// Two maps that both copy, or both do not, differ by less than this in how they grow.
+const ANOTHER_KIND_OF_WORK: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Copying {
@@ -27,23 +32,44 @@ pub enum Copying {
     TooLittleEvidence,
 }
 
+/// What decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Time,
+    /// `use-host-ptr`, which Arm documents as copying, takes much longer than another flag.
+    UseHostPtrIsSlower,
+    Backing(Backing),
+    /// It takes about as long as this flag, which is decided.
+    Like(Flag),
+}
+
 #[derive(Clone, Debug)]
 pub struct MapEvidence {
     pub flag: Flag,
     pub copying: Copying,
+    pub reason: Reason,
     /// The smallest size, and the time to map it.
     pub smallest: (Bytes, Seconds),
     pub largest: (Bytes, Seconds),
     /// Of the largest size.
     pub memcpy: Seconds,
+    /// From the smallest size to the largest, as a share of `memcpy`: low, then high.
+    growth: (f64, f64),
+    backing: Option<Backing>,
 }
 
 pub fn map_evidence(summary: &Summary, device: &Device) -> Vec<MapEvidence> {
     let calls = measured_series(summary).into_iter().filter(|series| series.job == Job::MapCall);
-    calls.filter_map(|series| weigh(summary, series, device)).collect()
+    let by_time = calls.filter_map(|series| by_time(summary, series, device)).collect_vec();
+    let decide = |map: &MapEvidence| {
+        let more = (map.copying == Copying::LikeCacheUpkeep).then(|| by_other_evidence(map, &by_time, device));
+        let (copying, reason) = more.flatten().unwrap_or((map.copying, map.reason));
+        MapEvidence { copying, reason, ..*map }
+    };
+    by_time.iter().map(decide).collect()
 }
 
-fn weigh(summary: &Summary, series: Series, device: &Device) -> Option<MapEvidence> {
+fn by_time(summary: &Summary, series: Series, device: &Device) -> Option<MapEvidence> {
     let (least, small) = figures_of(summary, series).next()?;
     let mut with_memcpy = figures_of(summary, series)
         .filter_map(|(size, call)| Some((size, call, figure(summary, Series::CONTROL.at(size))?)));
@@ -65,6 +91,47 @@ fn weigh(summary: &Summary, series: Series, device: &Device) -> Option<MapEviden
     } else {
         Copying::LikeCacheUpkeep
     };
-    let (smallest, largest) = ((least, small.seconds), (most, large.seconds));
-    Some(MapEvidence { flag: series.flag, copying, smallest, largest, memcpy: memcpy.seconds })
+    Some(MapEvidence {
+        flag: series.flag,
+        copying,
+        reason: Reason::Time,
+        smallest: (least, small.seconds),
+        largest: (most, large.seconds),
+        memcpy: memcpy.seconds,
+        growth: (low - fixed, high - fixed),
+        backing: large.backing,
+    })
+}
+
+fn by_other_evidence(map: &MapEvidence, all: &[MapEvidence], device: &Device) -> Option<(Copying, Reason)> {
+    let is_much_slower = |slow: &MapEvidence, fast: &MapEvidence| {
+        slow.copying != Copying::TooLittleEvidence && slow.growth.0 > ANOTHER_KIND_OF_WORK * fast.growth.1
+    };
+    let mut others = all.iter().filter(|other| other.flag != map.flag);
+    if map.flag != Flag::UseHostPtr {
+        return match others.find(|other| other.flag == Flag::UseHostPtr) {
+            Some(wrapping) if is_much_slower(wrapping, map) => Some((Copying::No, Reason::UseHostPtrIsSlower)),
+            _ => Some((by_backing(map, device)?, Reason::Backing(map.backing?))),
+        };
+    }
+    // Its pointer is always the caller's memory, so its own backing says nothing.
+    if others.clone().any(|other| is_much_slower(map, other)) {
+        return Some((Copying::Yes, Reason::UseHostPtrIsSlower));
+    }
+    others.filter(|other| !is_much_slower(other, map)).find_map(|other| {
+        let copying = match other.copying {
+            Copying::LikeCacheUpkeep => by_backing(other, device)?,
+            Copying::Yes => Copying::Yes,
+            Copying::No | Copying::TooLittleEvidence => return None,
+        };
+        Some((copying, Reason::Like(other.flag)))
+    })
+}
+
+/// A GPU's own buffers are mappings of its device file. A CPU device keeps them on the heap.
+fn by_backing(map: &MapEvidence, device: &Device) -> Option<Copying> {
+    match map.backing? {
+        Backing::DeviceFile => Some(Copying::No),
+        Backing::Heap => (device.kind != DeviceKind::Cpu).then_some(Copying::Yes),
+    }
 }

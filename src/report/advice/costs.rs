@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
-    analysis::advice::{Copying, FixedCost, MapEvidence, NewBuffer},
-    case::Flag,
+    analysis::advice::{Copying, FixedCost, MapEvidence, NewBuffer, Reason},
+    case::{Backing, Flag},
     report::words::{flag_constant, spread_over, times, way},
     units::{Bytes, Seconds, three_digits},
 };
@@ -19,22 +19,36 @@ pub struct Table {
 #[derive(Serialize)]
 pub struct ZeroCopy {
     pub flag: Flag,
-    constant: String,
+    pub constant: String,
     pub verdict: &'static str,
     pub evidence: String,
 }
 
 impl ZeroCopy {
     pub fn new(evidence: &MapEvidence) -> Self {
-        let MapEvidence { flag, copying, smallest, largest, memcpy } = *evidence;
+        let MapEvidence { flag, copying, reason, smallest, largest, memcpy, .. } = *evidence;
         let (verdict, doubt) = match copying {
             Copying::No => ("yes, nothing is copied", ""),
             Copying::Yes => ("no, the map copies", ""),
-            Copying::LikeCacheUpkeep => ("cannot tell", ". Cache upkeep and a fast copy both look like this"),
+            Copying::LikeCacheUpkeep => (
+                "cannot tell",
+                ". Cache upkeep and a fast copy both look like this; a new standard run has more evidence",
+            ),
             Copying::TooLittleEvidence => ("cannot tell", ". It takes larger sizes, a wider range or more rounds"),
         };
+        let reason = match reason {
+            Reason::Time => String::new(),
+            Reason::UseHostPtrIsSlower => {
+                ". CL_MEM_USE_HOST_PTR takes much longer than another flag, as a copy would".into()
+            }
+            Reason::Backing(Backing::DeviceFile) => {
+                ". The pointer lies in the GPU's own memory, so this is cache upkeep".into()
+            }
+            Reason::Backing(Backing::Heap) => ". The pointer lies on the heap, and not in the GPU's own memory".into(),
+            Reason::Like(other) => format!(". That is about as long as with {}", flag_constant(other)),
+        };
         let times = [smallest, largest].iter().dedup().map(|(size, time)| format!("{time} at {size}")).join(" and ");
-        let evidence = format!("{times}, where memcpy takes {memcpy}{doubt}");
+        let evidence = format!("{times}, where memcpy takes {memcpy}{reason}{doubt}");
         Self { flag, constant: flag_constant(flag), verdict, evidence }
     }
 }
@@ -68,17 +82,6 @@ pub fn new_buffers(costs: &[NewBuffer]) -> Table {
     });
     let header = ["new".into(), "reused".into()].into_iter().chain(sizes.iter().map(Bytes::to_string));
     Table { header: header.collect(), rows: rows.collect() }
-}
-
-/// For the simplest method, at both ends of the sizes or at the one nearest to `size`.
-pub fn new_buffer_line(costs: &[NewBuffer], size: Option<Bytes>) -> Option<String> {
-    let cost = costs.first()?;
-    let shown = match size {
-        Some(size) => size.nearest(&cost.times, |times| times.0).into_iter().copied().collect(),
-        None => spread_over(&cost.times, 2),
-    };
-    let costs = shown.iter().map(|times| format!("{} at {}", extra(times), times.0)).join(" and ");
-    Some(format!("A new buffer for each frame, against reusing one ({}): {costs}.", way(cost.fresh)))
 }
 
 fn extra(&(_, fresh, reused): &(Bytes, Seconds, Seconds)) -> String {

@@ -1,73 +1,64 @@
-//! The advice on one run, put into words once for the terminal and the page.
+//! The advice on one run, put into words once for the terminal, Markdown and the page.
 
-mod choices;
+mod answer;
+mod bandwidths;
+mod closing;
 mod costs;
-mod duels;
-mod terminal;
+mod lookup;
+mod notes;
+mod section;
+mod sections;
 
-pub use choices::{Answer, Record};
+pub use answer::{Answer, Record};
+pub use closing::closing;
 use itertools::Itertools;
+pub use lookup::Lookup;
+pub use section::Layout;
 use serde::Serialize;
 
 pub use crate::analysis::advice::Question;
 use crate::{
     analysis::{
-        advice::{Contest, Duel, fixed_costs, map_evidence, new_buffer_costs},
+        advice::{Contest, Duel, fixed_costs, map_evidence, new_buffer_costs, unmeasured},
         summary::Summary,
     },
-    case::{Job, Method, Variant},
-    setup::Device,
-    units::Bytes,
+    case::Method,
+    store::Environment,
 };
 
 #[derive(Serialize)]
 pub struct Advice {
     pub answers: Vec<Answer>,
-    /// The situation, the rival's call, and how map fares against it.
-    duel_rows: Vec<[String; 3]>,
     zero_copy: Vec<costs::ZeroCopy>,
     fixed_costs: costs::Table,
     new_buffers: costs::Table,
-    new_buffer_line: Option<String>,
-    /// What this run cannot say, and what would.
-    pub notes: Vec<String>,
+    /// What a reader must know before acting, and what to run to learn more.
+    pub notes: Vec<notes::Note>,
     #[serde(skip)]
     pub duels: Vec<Duel>,
-    #[serde(skip)]
-    size: Option<Bytes>,
 }
 
 impl Advice {
-    pub fn new(summary: &Summary, device: &Device, question: &Question) -> Self {
-        let all = Contest::all(summary);
-        let chosen = question.select(&all);
-        let duels = question.duels(&all);
-        let of_jobs = all.into_iter().filter(|contest| question.covers_job(contest.job)).collect_vec();
-        let new_buffers = new_buffer_costs(&of_jobs);
-        let answers = chosen.iter().map(|contest| Answer::new(contest, question.size)).collect_vec();
+    pub fn new(environment: &Environment, summary: &Summary, question: &Question) -> Self {
+        let mut contests = Contest::all(summary);
+        let asked = question.select(&contests);
+        contests.retain(|contest| question.covers_job(contest.job));
 
-        let mut notes = answers.iter().flat_map(|answer| answer.note.clone()).unique().collect_vec();
-        if question.covers(Job::Upload, Variant::EndToEnd) {
-            notes.extend(choices::wins_of_new_buffers(&of_jobs, question.size));
-        }
-        if question.variants.is_empty() && chosen.iter().any(|c| c.job.is_one_way() && !c.includes_full_kernel()) {
-            notes.push(HAND_OVER_ONLY.into());
-        }
-        notes
-            .extend(duels::unanswered(&duels, chosen.iter().map(|contest| contest.job).filter(|job| job.is_one_way())));
-        let imports = |method| matches!(method, Method::ImportHost | Method::ImportDmaBuf);
-        if (device.imports_host || device.imports_dma_buf) && !summary.keys().any(|case| imports(case.series.method)) {
-            notes.push(CAN_IMPORT.into());
-        }
+        let answer = |contest: &Contest| Answer::new(contest, question.sizes.get(&contest.job).copied(), environment);
+        let answers = asked.iter().map(answer).collect_vec();
+        let reservations = answers.iter().flat_map(|answer| &answer.rows).flat_map(|row| row.reservations.clone());
+        let sizes = question.sizes.values().copied().collect_vec();
+        let mut notes = notes::on_reservations(reservations, &sizes, environment);
+        notes.extend(notes::on_unmeasured(&unmeasured(&asked, environment)));
+
+        let one_way = asked.iter().filter(|contest| contest.job.is_one_way());
+        let duels = one_way.cartesian_product([Method::ReadWrite, Method::Copy]);
         Self {
-            duel_rows: duels.iter().map(|duel| duels::row(duel, question.size)).collect(),
-            zero_copy: map_evidence(summary, device).iter().map(costs::ZeroCopy::new).collect(),
-            fixed_costs: costs::fixed(&fixed_costs(&of_jobs)),
-            new_buffer_line: costs::new_buffer_line(&new_buffers, question.size),
-            new_buffers: costs::new_buffers(&new_buffers),
-            size: question.size,
+            zero_copy: map_evidence(summary, &environment.setup.device).iter().map(costs::ZeroCopy::new).collect(),
+            fixed_costs: costs::fixed(&fixed_costs(&contests)),
+            new_buffers: costs::new_buffers(&new_buffer_costs(&contests)),
+            duels: duels.filter_map(|(contest, rival)| contest.duel(rival)).collect(),
             answers,
-            duels,
             notes,
         }
     }
@@ -77,8 +68,3 @@ impl Advice {
         self.answers.iter().flat_map(|answer| &answer.rows).map(|row| &row.record).collect()
     }
 }
-
-const HAND_OVER_ONLY: &str = "This rests on the hand-over alone, which can leave a kernel to pay. \
-    For advice that counts that too: clbandwidth run --variant end-to-end,in-place";
-const CAN_IMPORT: &str = "This device can import memory without a copy (cl_arm_import_memory). To measure that: \
-    clbandwidth run --method read-write,map,import-host,import-dma-buf --variant end-to-end,in-place,fresh";

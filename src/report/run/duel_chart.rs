@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use crate::{
-    analysis::advice::{Duel, Side},
-    case::{Method, Named},
+    analysis::advice::Duel,
+    case::Method,
     report::{
         chart::{Axis, Chart, Colour, Line, Mark, Panel, Point, Style},
-        words::{calls, situation},
+        words::{calls, method_name, situation},
     },
 };
 
@@ -35,14 +35,10 @@ fn panel(duel: &Duel) -> Panel {
     } else {
         "clEnqueueWriteBuffer or clEnqueueReadBuffer".into()
     };
-    let marks = duel.stretches.iter().tuple_windows().filter(|(a, b)| a.winner != b.winner).map(|(before, after)| {
-        let outcome = match after.winner {
-            Some(Side::Map) => Method::Map.name(),
-            Some(Side::Rival) => duel.rival.name(),
-            None => "tie",
-        };
-        Mark { at: (before.to.0 as f64 * after.from.0 as f64).sqrt(), label: format!("{outcome} from {}", after.from) }
-    });
+    let marks = duel
+        .changes
+        .iter()
+        .map(|&(size, series)| Mark { at: size.0 as f64, label: format!("use {} from {size}", method_name(series)) });
     Panel {
         title: situation(duel.job, duel.variant),
         lines: vec![Line {

@@ -1,9 +1,8 @@
-//! What is shown of one run: its summary, its plots and page, and the text that ends it.
+//! What is shown of one run: its summary, its plots and its page.
 
 mod about;
 mod curves;
 mod duel_chart;
-mod overview;
 mod problems;
 mod summary_csv;
 mod winners;
@@ -15,7 +14,7 @@ use anyhow::Result;
 pub use curves::{has_bandwidth, points};
 use itertools::Itertools;
 use minijinja::{context, value::Serde};
-pub use problems::{Faults, failures};
+pub use problems::{Faults, failures, limits};
 pub use summary_csv::write_summary;
 
 use super::{
@@ -31,29 +30,16 @@ use crate::{
 pub fn write_page(out: &Out, run: &Run) -> Result<PathBuf> {
     let summary = summarise(&run.rows);
     let about = About::new(run);
-    let advice = Advice::new(&summary, &run.environment.setup.device, &Question::default());
+    let advice = Advice::new(&run.environment, &summary, &Question::default());
     let subtitle = about.subtitle();
     let charts = duel_chart::chart(&advice.duels, &subtitle).into_iter().chain(curves::charts(&summary, &subtitle));
     let content = context! {
         about => Serde(about),
+        has_duels => !advice.duels.is_empty(),
         advice => Serde(advice),
         winners => Serde(winners::Grid::new(&summary)),
         faults => Serde(Faults::new(&summary)),
         problems => Serde(problems::groups(&summary)),
     };
     page::write(&out.plots_of(run), include_str!("../templates/run.html"), &charts.collect_vec(), content)
-}
-
-/// What `run` and `cargo bench` end with.
-pub fn closing(run: &Run) -> String {
-    let summary = summarise(&run.rows);
-    let advice = Advice::new(&summary, &run.environment.setup.device, &Question::default());
-    let parts = [
-        Some(About::new(run).to_string()),
-        overview::bandwidths(&summary),
-        failures(&summary),
-        problems::limits(&summary),
-        Some(advice.brief()),
-    ];
-    parts.into_iter().flatten().map(|part| format!("\n{part}")).join("\n")
 }

@@ -1,18 +1,16 @@
 //! `summary.csv`: a row for each case.
 
-use std::fs;
-
 use anyhow::{Context, Result};
 
 use crate::{
     analysis::summary::summarise,
     case::{Series, status},
-    store::Run,
+    store::{Run, file},
     text::cell,
 };
 
-const HEADER: &str =
-    "device,driver,job,method,flag,variant,bytes,status,rounds,seconds,gb_per_s,gb_per_s_low,gb_per_s_high,cores,note";
+const HEADER: &str = "device,driver,job,method,flag,variant,bytes,status,rounds,seconds,\
+    gb_per_s,gb_per_s_low,gb_per_s_high,cores,note,transfers,page_faults";
 
 pub fn write_summary(run: &Run) -> Result<()> {
     let device = &run.environment.setup.device;
@@ -33,10 +31,16 @@ pub fn write_summary(run: &Run) -> Result<()> {
             figure.map_or(0, |figure| figure.rounds.len()),
             figure.map(|figure| figure.seconds),
             (figure.and_then(|figure| figure.bandwidth(case)), low, high),
-            figure.map(|figure| (figure.cores * 100.0).round() / 100.0),
+            figure.map(|figure| two_decimals(figure.cores)),
             note,
+            figure.and_then(|figure| figure.transfers),
+            figure.and_then(|figure| figure.faults).map(two_decimals),
         ))?;
     }
     let path = run.folder.join("summary.csv");
-    fs::write(&path, writer.into_inner()?).with_context(|| format!("cannot write {}", path.display()))
+    file::replace(&path, &writer.into_inner()?).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn two_decimals(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
 }

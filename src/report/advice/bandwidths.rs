@@ -2,17 +2,18 @@
 
 use itertools::Itertools;
 
+use super::section::{Row, Section};
 use crate::{
     analysis::summary::{Summary, figures_of, measured_series},
     case::{Series, Variant},
-    report::{terminal::table, words::spread_over},
+    report::words::spread_over,
 };
 
 /// Up to this many series are all shown.
 const MOST_ROWS: usize = 24;
 const COLUMNS: usize = 5;
 
-pub fn bandwidths(summary: &Summary) -> Option<String> {
+pub fn bandwidths(summary: &Summary) -> Option<Section> {
     let all = measured_series(summary);
     let shown = if all.len() > MOST_ROWS { representatives(summary, &all) } else { all.clone() };
     let sizes = shown.iter().flat_map(|&series| figures_of(summary, series)).map(|(size, _)| size);
@@ -22,12 +23,11 @@ pub fn bandwidths(summary: &Summary) -> Option<String> {
             Some(Ok(figure)) => figure.bandwidth(case).map_or(figure.seconds.to_string(), |rate| rate.to_string()),
             _ => "-".into(),
         });
-        [series.to_string()].into_iter().chain(cells)
+        Row::new([series.to_string()].into_iter().chain(cells))
     });
     let title = if shown.len() < all.len() { "GB/s, each method with its best flag" } else { "GB/s" };
-    let header = sizes.iter().map(|size| size.to_string()).collect_vec();
-    let header = [title].into_iter().chain(header.iter().map(String::as_str)).collect_vec();
-    (!all.is_empty()).then(|| table(&header, rows))
+    let header = [String::new()].into_iter().chain(sizes.iter().map(|size| size.to_string())).collect_vec();
+    Section::table(title, &header, rows)
 }
 
 /// For each job and method, and again for pinned memory: the barest variant, with the flag that is fastest at the

@@ -1,0 +1,26 @@
+/* ---- The download: clEnqueueReadBuffer into a pinned array ---- */
+
+struct download {
+    cl_mem buffer;
+    char *pinned;
+};
+
+static void download_open(struct download *download, cl_command_queue queue, struct sink *sink) {
+    download->buffer = new_buffer(DOWNLOAD_FLAG, sink->size);
+    download->pinned = new_pinned(queue, sink->size);
+}
+
+/* Before the kernel is enqueued. */
+static void download_prepare(struct download *download, struct sink *sink, cl_kernel kernel) {
+    CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &download->buffer));
+}
+
+/* After it is enqueued. */
+static void download_start(struct download *download, cl_command_queue queue, struct sink *sink) {
+    CHECK(clEnqueueReadBuffer(queue, download->buffer, BLOCKING, 0, sink->size, download->pinned, 0, NULL, NULL));
+}
+
+static void download_finish(struct download *download, cl_command_queue queue, struct sink *sink) {
+    if (!BLOCKING) CHECK(clFinish(queue));
+    sink_read(sink, download->pinned);
+}

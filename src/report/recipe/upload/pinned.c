@@ -1,0 +1,20 @@
+/* ---- The upload: clEnqueueWriteBuffer from a pinned array ---- */
+
+struct upload {
+    cl_mem buffer;
+    char *pinned;
+};
+
+static void upload_open(struct upload *upload, cl_command_queue queue, struct source *source) {
+    upload->buffer = new_buffer(UPLOAD_FLAG, source->size);
+    upload->pinned = new_pinned(queue, source->size);
+}
+
+static void upload_start(struct upload *upload, cl_command_queue queue, struct source *source, cl_kernel kernel) {
+    source_write(source, upload->pinned);
+    CHECK(clEnqueueWriteBuffer(queue, upload->buffer, CL_FALSE, 0, source->size, upload->pinned, 0, NULL, NULL));
+    CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &upload->buffer));
+}
+
+/* The kernel has run. */
+static void upload_end(struct upload *upload) {}
