@@ -25,3 +25,8 @@ pub fn any_case() -> impl Strategy<Value = Case> {
     (one_of(), one_of(), one_of(), one_of(), any_size())
         .prop_map(|(job, method, flag, variant, size)| Series::new(job, method, flag, variant).at(size))
 }
+
+/// Close to the standard normal distribution.
+pub fn normal(random: &mut fastrand::Rng) -> f64 {
+    (0..12).map(|_| random.f64()).sum::<f64>() - 6.0
+}

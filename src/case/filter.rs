@@ -56,7 +56,7 @@ impl Filter {
         Ok(())
     }
 
-    fn matches_series(&self, series: Series) -> bool {
+    pub fn matches_series(&self, series: Series) -> bool {
         zip(self.values(), axes(series)).all(|(values, value)| values.is_empty() || values.contains(&value))
     }
 

@@ -13,9 +13,8 @@ use super::{
     publishing::publish,
 };
 use crate::{
-    analysis::verdict::Evidence,
+    analysis::verdict::{Comparison, Evidence, Purpose, Rules},
     plan::{Pair, SideChoices},
-    report::comparison::Format,
     setup::Device,
     store::Out,
     text::{remark, say},
@@ -40,8 +39,6 @@ pub struct Options {
     /// One for the new side
     #[arg(long, value_name = "K=V", value_parser = parse_setting)]
     new_env: Vec<(String, String)>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
     #[command(flatten)]
     sweep: Sweep,
     #[command(flatten)]
@@ -61,6 +58,8 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
         SideChoices { driver: options.new_driver, variables: options.new_env },
     ];
     let pair = Pair::new(&options.measuring.choices(&env::current_exe()?)?, sides, &selection, options.sweep.rounds)?;
+    let rules = Rules { filter: options.sweep.filters.filter(), purpose: Purpose::Gate, ..options.judging.rules() };
+    rules.check_accepted([&pair.old, &pair.new])?;
     options.judging.warn_if_incomparable(&pair.old, &pair.new);
     let runs = pair.measure(out)?;
 
@@ -68,8 +67,7 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
         remark(format!("Report: {}", page.display()));
     }
     let [old, new] = runs.each_ref().map(Evidence::of);
-    let verdict = options.judging.give_verdict(out, &[&old], &[&new], options.format)?;
-    Ok(if new.findings() > 0 { Exit::Finding } else { verdict })
+    options.judging.give_verdict(out, &Comparison::of(&[&old], &[&new], &rules))
 }
 
 fn parse_setting(text: &str) -> Result<(String, String)> {

@@ -51,7 +51,7 @@ enum Command {
     /// Measure two drivers or two settings turn by turn, which finds smaller slowdowns
     Ab(Box<ab::Options>),
     /// Show each device's runs by driver, and where lasting changes began
-    History,
+    History(history::Options),
     /// Print a run as JSON for Bencher or github-action-benchmark
     Export(export::Options),
     /// Put the devices, `check` and a run into one file with nothing personal, to attach to an issue
@@ -75,7 +75,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Command::Report(options) => report::main(&out, options),
         Command::Compare(options) => compare::main(&out, options),
         Command::Ab(options) => ab::main(&out, *options),
-        Command::History => history::main(&out),
+        Command::History(options) => history::main(&out, options),
         Command::Export(options) => export::main(&out, options),
         Command::Pack(options) => pack::main(&out, *options),
         Command::Devices(options) => devices::main(options),

@@ -12,7 +12,7 @@ use super::{
     publishing::publish,
 };
 use crate::{
-    analysis::verdict::{Comparison, Evidence, Rules},
+    analysis::verdict::{Comparison, Evidence, Purpose, Rules},
     measure::rounds::Side,
     plan::{self, Plan, Request},
     report::{
@@ -64,7 +64,11 @@ impl Options {
             resume: self.resume.clone(),
             baseline: self.baseline.clone(),
         };
-        Plan::new(out, request)
+        let plan = Plan::new(out, request)?;
+        if let Some(baseline) = &plan.baseline {
+            self.judging.rules().check_accepted([&baseline.environment])?;
+        }
+        Ok(plan)
     }
 
     pub fn measure_and_report(&self, out: &Out, plan: &Plan, side: Side) -> Result<Exit> {
@@ -73,31 +77,33 @@ impl Options {
         }
         let run = Plan::measure(side)?;
 
-        say(report::closing(&run));
-        say(format!("\nResults: {}", run.folder.display()));
+        self.judging.say_beside(report::closing(&run));
+        self.judging.say_beside(format!("\nResults: {}", run.folder.display()));
         if let Some(page) = publish(out, &run) {
-            say(format!("Report:  {}", page.display()));
+            self.judging.say_beside(format!("Report:  {}", page.display()));
         }
         let new = Evidence::of(&run);
-        let verdict = match &plan.baseline {
-            Some(baseline) => {
-                say("");
-                self.judging.give_verdict(out, &[&Evidence::of(baseline)], &[&new], Format::Text)?
-            }
-            None => {
-                self.compare_with_previous(out, &run, &new);
-                Exit::Clean
-            }
+        let Some(baseline) = &plan.baseline else {
+            self.compare_with_previous(out, &run, &new)?;
+            return Ok(if new.findings() > 0 { Exit::Finding } else { Exit::Clean });
         };
-        Ok(if new.findings() > 0 { Exit::Finding } else { verdict })
+        let rules = Rules { filter: self.sweep.filters.filter(), purpose: Purpose::Gate, ..self.judging.rules() };
+        self.judging.say_beside(String::new());
+        self.judging.give_verdict(out, &Comparison::of(&[&Evidence::of(baseline)], &[&new], &rules))
     }
 
     /// The user has not asked for this comparison, so it does not change the exit code.
-    fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) {
-        let Some((old_folder, old)) = plan::previous(out, new) else { return };
-        let rules = Rules { must_detect: None, ..self.judging.rules() };
+    fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) -> Result<()> {
+        let Some((old_folder, old)) = plan::previous(out, new) else { return Ok(()) };
+        let rules = Rules { must_detect: None, purpose: Purpose::Previous, ..self.judging.rules() };
+        let (old, new) = ([&old], [new]);
+        let comparison = Comparison::of(&old, &new, &rules);
+        say(match self.judging.format() {
+            Format::Text => format!("\n{}", comparison::short(&comparison)),
+            format => comparison::render(&comparison, format)?,
+        });
         let folders = [&old_folder, &run.folder].map(|folder| folder.to_string_lossy());
-        say(format!("\n{}", comparison::short(&Comparison::of(&[&old], &[new], rules))));
-        say(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
+        self.judging.say_beside(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
+        Ok(())
     }
 }

@@ -61,7 +61,7 @@ fn draw_comparisons(out: &Out, history: &History) -> Result<()> {
     for (old, new) in neighbours(history).into_iter().filter(is_change).tail(MOST_NEW_COMPARISONS) {
         let (old, new) = (&[old], &[new]);
         if !page::exists(out, &comparison::folder_name(old, new)) {
-            comparison::publish(out, &Comparison::of(old, new, Rules::default()))?;
+            comparison::publish(out, &Comparison::of(old, new, &Rules::default()))?;
         }
     }
     Ok(())

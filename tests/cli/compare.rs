@@ -26,7 +26,7 @@ fn against_plain(new: Invented) -> Scratch {
 #[test]
 fn an_unchanged_driver_passes_with_the_smallest_slowdown_that_would_have_shown() {
     let out = against_plain(Invented::new());
-    out.command("compare old new").exits(0).says("No regression found").says("would have shown");
+    out.command("compare old new").exits(0).says("No regression found").says("Could have missed slowdowns below");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_driver_that_is_slower_in_everything_is_found() {
 #[test]
 fn a_slower_machine_is_named_and_blamed_on_the_driver_only_with_whole_system() {
     let out = against_plain(Invented::new().slowed("", ALL, 1.4));
-    out.command("compare old new").exits(0).says("Host memory itself changed");
+    out.command("compare old new").exits(0).says("The host itself changed");
     out.command("compare old new --whole-system").exits(1).says("host/memcpy/none/plain, 4 KiB-16 MiB");
 }
 
@@ -85,7 +85,7 @@ fn a_case_that_broke_is_a_regression_even_with_one_round_and_the_reverse_is_none
         let status = cells.split(',').next().unwrap();
         out.command("compare old new").exits(1).says(&format!("{MAP}, 1-16 MiB: was ok, now {status}"));
     }
-    pair(Invented::new().failing(MAP, MIB, WRONG), Invented::new()).command("compare old new").exits(0).says("Mended");
+    pair(Invented::new().failing(MAP, MIB, WRONG), Invented::new()).command("compare old new").exits(0).says("Fixed");
 }
 
 #[test]
@@ -128,11 +128,10 @@ fn there_is_no_verdict_where_runs_cannot_be_held_against_each_other() {
 }
 
 #[test]
-fn what_else_a_run_measured_is_not_blamed_on_the_driver() {
-    against_plain(Invented::new().slowed(MAP, ALL, 1.2)).command("compare old new").exits(1);
+fn a_larger_suite_is_judged_in_the_baselines_cases_with_the_same_margin() {
     let standard = |factor| against_plain(Invented::new().suite(Suite::Standard).slowed(MAP, ALL, factor));
-    standard(1.2).command("compare old new").exits(0).says("a margin of 3%; 25% for 8 series");
-    standard(1.5).command("compare old new").exits(1);
+    standard(1.0).command("compare old new").exits(0).says("was not measured, now ok");
+    standard(1.2).command("compare old new").exits(1);
 }
 
 #[test]
@@ -223,8 +222,8 @@ fn text_from_users_and_drivers_stays_text_in_every_format() {
 
 #[test]
 fn there_is_no_verdict_when_most_cases_have_dropped_out() {
-    let new = Invented::new().failing("upload", ALL, "unsupported,,,,,").failing("download", MIB, "no-memory,,,,,");
-    against_plain(new).command("compare old new").exits(3).says("Only 45 cases could be judged");
+    let new = Invented::new().failing("upload", ALL, "no-memory,,,,,").failing("download", MIB, "no-memory,,,,,");
+    against_plain(new).command("compare old new").exits(3).says("could hide in 4 of the baseline's 8 series");
 }
 
 #[test]
@@ -246,7 +245,7 @@ fn runs_of_a_smaller_suite_hide_no_slowdown_in_the_larger() {
             .slowed("on-device/kernel", ALL, 2.0)
             .store(&out, &format!("new{index}"));
     }
-    out.command("compare 1.0 2.0").exits(1).says("1 of 68 series got slower");
+    out.command("compare 1.0 2.0").exits(1).says("Slower\n  on-device/kernel/none/plain, 4 KiB-32 MiB");
 }
 
 #[test]

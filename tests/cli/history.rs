@@ -122,7 +122,7 @@ fn a_stray_run_of_other_cases_hides_no_small_change() {
 }
 
 #[test]
-fn busy_cores_are_no_lasting_change_though_one_run_had_only_one_threaded_method() {
+fn slower_threaded_methods_are_a_lasting_change_where_the_threaded_control_is_level() {
     let busy = ["upload/staged", "download/staged", "upload/map-parallel", "download/map-parallel"];
     let out = runs(7, |index| {
         let run = Invented::new().suite(Suite::Standard);
@@ -132,5 +132,5 @@ fn busy_cores_are_no_lasting_change_though_one_run_had_only_one_threaded_method(
             _ => busy.iter().fold(run, |run, prefix| run.slowed(prefix, MIB * 2, 1.8)),
         }
     });
-    out.command("history").exits(0).says("No lasting change");
+    out.command("history").exits(0).says("Since run04").says("upload/map-parallel/alloc-host-ptr/plain, 2-32 MiB");
 }

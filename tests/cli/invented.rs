@@ -3,7 +3,7 @@
 use std::{fmt::Write, fs, path::PathBuf};
 
 use clbandwidth::{
-    case::{Case, METHOD_REVISION, Suite},
+    case::{Case, METHOD_REVISION, Series, Suite},
     setup::DeviceKind,
     store::{Environment, FORMAT_VERSION},
     units::Bytes,
@@ -17,8 +17,19 @@ pub const MAP: &str = "upload/map/alloc-host-ptr/end-to-end";
 pub const HEADER: &str =
     "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,note";
 
-/// A factor on a case's time, or its status and note.
-type Twist = Box<dyn Fn(Case) -> Result<f64, &'static str>>;
+/// One case in one round.
+struct Cells {
+    case: Case,
+    round: u32,
+    seconds: f64,
+    /// What the slowest transfer takes more.
+    stall: f64,
+    cores: f64,
+    /// The row from its status on, if it has no times.
+    problem: Option<&'static str>,
+}
+
+type Twist = Box<dyn Fn(&mut Cells)>;
 
 /// The quick suite at 10 GB/s and 20 µs, with rounds that differ by up to 4%.
 pub struct Invented {
@@ -56,17 +67,43 @@ impl Invented {
 
     /// Multiplies the times of the cases whose id starts with `prefix`, from a size up.
     pub fn slowed(self, prefix: &'static str, from: Bytes, factor: f64) -> Self {
-        self.twisted(prefix, from, Ok(factor))
+        self.twisted(prefix, from, move |cells| cells.seconds *= factor)
     }
 
     /// `cells` is the row from its status on.
     pub fn failing(self, prefix: &'static str, from: Bytes, cells: &'static str) -> Self {
-        self.twisted(prefix, from, Err(cells))
+        self.twisted(prefix, from, move |row| row.problem = row.problem.or(Some(cells)))
     }
 
-    fn twisted(mut self, prefix: &'static str, from: Bytes, twist: Result<f64, &'static str>) -> Self {
-        let applies = move |case: Case| case.size >= from && case.to_string().starts_with(prefix);
-        self.twists.push(Box::new(move |case| if applies(case) { twist } else { Ok(1.0) }));
+    pub fn failing_in_round(self, round: u32, prefix: &'static str, cells: &'static str) -> Self {
+        self.twisted(prefix, Bytes(0), move |row| row.problem = row.problem.or((row.round == round).then_some(cells)))
+    }
+
+    /// Adds seconds to each transfer.
+    pub fn delayed(self, seconds: f64, applies: fn(Series) -> bool) -> Self {
+        self.twisted("", Bytes(0), move |cells| cells.seconds += if applies(cells.case.series) { seconds } else { 0.0 })
+    }
+
+    /// Rounds are five times slower and five times faster by turns.
+    pub fn erratic(self, prefix: &'static str) -> Self {
+        self.twisted(prefix, Bytes(0), |cells| cells.seconds *= [5.0, 0.2][cells.round as usize % 2])
+    }
+
+    pub fn using_cores(self, prefix: &'static str, cores: f64) -> Self {
+        self.twisted(prefix, Bytes(0), move |cells| cells.cores = cores)
+    }
+
+    /// One transfer in each round takes 10 ms more.
+    pub fn stalling(self, prefix: &'static str) -> Self {
+        self.twisted(prefix, Bytes(0), |cells| cells.stall = 10e-3)
+    }
+
+    fn twisted(mut self, prefix: &'static str, from: Bytes, twist: impl Fn(&mut Cells) + 'static) -> Self {
+        self.twists.push(Box::new(move |cells| {
+            if cells.case.size >= from && cells.case.to_string().starts_with(prefix) {
+                twist(cells);
+            }
+        }));
         self
     }
 
@@ -77,11 +114,12 @@ impl Invented {
         let mut random = fastrand::Rng::with_seed(earlier as u64);
         let mut rows = format!("{HEADER}\n");
         for (round, &case) in iproduct!(1..=self.environment.rounds, &self.environment.cases) {
-            let seconds = (20e-6 + case.size.0 as f64 / 1e10) * (0.96 + 0.08 * random.f64());
-            let cells = match self.twists.iter().map(|twist| twist(case)).product::<Result<f64, _>>() {
-                Ok(factor) => format!("ok,{0},{0},{0},,", seconds * factor),
-                Err(cells) => cells.into(),
-            };
+            let bytes = if case.series == Series::LAUNCH { 0.0 } else { case.size.0 as f64 };
+            let seconds = (20e-6 + bytes / 1e10) * (0.96 + 0.08 * random.f64());
+            let mut cells = Cells { case, round, seconds, stall: 0.0, cores: 1.0, problem: None };
+            self.twists.iter().for_each(|twist| twist(&mut cells));
+            let Cells { seconds, stall, cores, problem, .. } = cells;
+            let cells = problem.map_or(format!("ok,{seconds},{},{},,", seconds + stall, seconds * cores), String::from);
             writeln!(rows, "{round},{},{},{cells}", case.series.to_string().replace('/', ","), case.size.0).unwrap();
         }
         let folder = out.path().join("results").join(name);

@@ -30,4 +30,5 @@ mod sweep;
 mod test_driver;
 mod typed_input;
 mod variables;
+mod verdict;
 mod wrong_data;

@@ -1,26 +1,69 @@
-//! A run as verdicts see it, and whether two runs can be set side by side.
+//! A run as verdicts see it.
 
-use std::fmt;
+use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use statrs::statistics::Statistics;
 
+use super::Measure;
 use crate::{
-    analysis::summary::{FEWEST_ROUNDS, Figure, Summary, summarise},
-    case::Case,
+    analysis::summary::{Figure, Summary, summarise},
+    case::{Case, Series, Timing},
     store::{Environment, Run},
+    units::Bytes,
 };
+
+/// The CPU's clock may not tick at all while a thread waits, and zero has no logarithm.
+const FEWEST_CORES: f64 = 0.01;
+/// Linux adds other threads' time at each tick, so a true figure can lie somewhat above the number of cores.
+const CPU_CLOCK_ERROR: f64 = 1.5;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
     pub name: String,
     pub environment: Environment,
     pub summary: Summary,
+    /// The rounds in which a case was timed, even if it failed in others.
+    pub timed: BTreeMap<Case, Vec<Round>>,
+    /// The highest number of any such round.
+    pub last_round: u32,
+    pub has_impossible_cpu_times: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    pub number: u32,
+    /// The logarithm of each of [`Measure::ALL`].
+    pub logs: [f64; Measure::ALL.len()],
+}
+
+impl Round {
+    fn of(number: u32, &Timing { seconds, worst, cpu, .. }: &Timing) -> Self {
+        let values = Measure::ALL.map(|measure| match measure {
+            Measure::Time => seconds.0,
+            Measure::Cpu => (cpu.0 / seconds.0).max(FEWEST_CORES),
+            Measure::Stall => worst.0 / seconds.0,
+        });
+        Self { number, logs: values.map(f64::ln) }
+    }
 }
 
 impl Evidence {
     pub fn of(run: &Run) -> Self {
-        Self { name: run.name.clone(), environment: run.environment.clone(), summary: summarise(&run.rows) }
+        let mut timed = BTreeMap::<Case, Vec<Round>>::new();
+        for row in &run.rows {
+            if let Ok(timing) = &row.outcome {
+                timed.entry(row.case).or_default().push(Round::of(row.round, timing));
+            }
+        }
+        let summary = summarise(&run.rows);
+        Self {
+            name: run.name.clone(),
+            environment: run.environment.clone(),
+            has_impossible_cpu_times: has_impossible_cpu_times(&run.environment, &summary),
+            last_round: timed.values().flatten().map(|round| round.number).max().unwrap_or(0),
+            summary,
+            timed,
+        }
     }
 
     /// The most rounds that any case has a figure in.
@@ -42,9 +85,8 @@ impl Evidence {
         self.summary.get(&case)?.as_ref().ok()
     }
 
-    /// Whether the two set out to measure the same cases.
-    pub fn has_plan_of(&self, other: &Self) -> bool {
-        self.environment.cases == other.environment.cases
+    pub fn has_timed(&self, series: Series) -> bool {
+        self.timed.range(series.at(Bytes(0))..).next().is_some_and(|(case, _)| case.series == series)
     }
 
     /// Whether `ab` measured the two turn by turn.
@@ -53,73 +95,29 @@ impl Evidence {
     }
 }
 
-/// Old time over new time, each the geometric mean of its runs.
+/// Version 0.1.0 recorded more CPU time than the cores could give, on drivers whose threads keep running.
+pub fn has_impossible_cpu_times(environment: &Environment, summary: &Summary) -> bool {
+    // Later versions record their series' revisions, and read each thread's own clock.
+    let is_of_first_version = environment.revisions.is_empty();
+    let exceeds = |cores: usize| summary.values().flatten().any(|figure| figure.cores > CPU_CLOCK_ERROR * cores as f64);
+    is_of_first_version && environment.setup.machine.cpus.as_deref().and_then(count_cores).is_some_and(exceeds)
+}
+
+/// In a list such as `0,4-7`.
+fn count_cores(list: &str) -> Option<usize> {
+    let count = |range: &str| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        Some(usize::from(last.parse::<u16>().ok()?.checked_sub(first.parse().ok()?)?) + 1)
+    };
+    list.split(',').map(count).sum()
+}
+
+/// Old time over new time, each the geometric mean of its runs. There is none if they measured it in different ways.
 pub fn speed(old: &[&Evidence], new: &[&Evidence], case: Case) -> Option<f64> {
-    let time = |runs: &[&Evidence]| runs.iter().filter_map(|run| Some(run.figure(case)?.seconds.0)).geometric_mean();
+    let revision = new.iter().rfind(|run| run.figure(case).is_some())?.environment.revision(case.series);
+    let time = |runs: &[&Evidence]| {
+        let alike = runs.iter().filter(|run| run.environment.revision(case.series) == revision);
+        alike.filter_map(|run| Some(run.figure(case)?.seconds.0)).geometric_mean()
+    };
     Some(time(old) / time(new)).filter(|speed| speed.is_finite())
-}
-
-/// Why speeds cannot be judged.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Obstacle {
-    OtherHardware(String),
-    OtherRevision(u32, u32),
-    /// Beside a second worker, and in short turns, some cases take a third more or less time.
-    OnlyOneOfAb,
-    NothingInCommon,
-    FewRounds,
-}
-
-impl Obstacle {
-    /// What keeps two runs apart, whatever they measured.
-    pub fn between(old: &Environment, new: &Environment, same_device: bool) -> Option<Self> {
-        match other_hardware(old, new).filter(|_| !same_device) {
-            Some(difference) => Some(Self::OtherHardware(difference)),
-            None if old.method_revision != new.method_revision => {
-                Some(Self::OtherRevision(old.method_revision, new.method_revision))
-            }
-            None => (old.partner.is_some() != new.partner.is_some()).then_some(Self::OnlyOneOfAb),
-        }
-    }
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::OtherHardware(difference) => {
-                write!(f, "the runs are of other hardware ({difference}). If it is the same, add --same-device")
-            }
-            Self::OtherRevision(old, new) => write!(
-                f,
-                "the runs have method revisions {old} and {new}, so clbandwidth itself measured differently. \
-                 Run both drivers with one version of it"
-            ),
-            Self::OnlyOneOfAb => write!(
-                f,
-                "only one side was measured by `ab`, whose turns give other times than `run`. Measure both in one way"
-            ),
-            Self::NothingInCommon => write!(f, "no transfer has figures in both runs"),
-            Self::FewRounds => write!(f, "each side needs at least {FEWEST_ROUNDS} rounds"),
-        }
-    }
-}
-
-/// Names and vendor ids change with the driver, so they do not count.
-fn other_hardware(old: &Environment, new: &Environment) -> Option<String> {
-    let [old, new] = [&old.setup, &new.setup];
-    let facts = [
-        ("board", old.machine.board_model.clone(), new.machine.board_model.clone()),
-        ("CPU", old.machine.cpu_model.clone(), new.machine.cpu_model.clone()),
-        ("device type", Some(old.device.kind.to_string()), Some(new.device.kind.to_string())),
-    ];
-    let gpus = old.device.gpu_model().zip(new.device.gpu_model()).map(|(old, new)| ("GPU", Some(old), Some(new)));
-    let (what, old, new) = facts.into_iter().chain(gpus).find(|(_, old, new)| old != new)?;
-    Some(format!("{what}: {}", [old, new].iter().map(|fact| fact.as_deref().unwrap_or("unknown")).join(" against ")))
-}
-
-/// Whether two runs belong to one history: the same device of the same board.
-pub fn same_history(one: &Environment, other: &Environment) -> bool {
-    let [a, b] = [&one.setup.device, &other.setup.device];
-    let told_apart_by_one_driver = a.same_driver(b) && a.name != b.name;
-    one.board == other.board && !told_apart_by_one_driver && other_hardware(one, other).is_none()
 }

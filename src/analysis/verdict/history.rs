@@ -10,12 +10,10 @@ use rayon::prelude::*;
 use statrs::statistics::Statistics;
 
 use super::{
-    Change, Direction, Evidence, FEWEST_ROUNDS, FEWEST_RUNS, Lapse, Rules, Span, Standing, Unit,
-    curve::Curve,
-    drift::is_control,
+    CaseStatus, Change, Evidence, FEWEST_ROUNDS, FEWEST_RUNS, Loss, Rules, Span, StatusChange,
+    model::{Curve, LEVEL, Scan, Unit},
     same_history,
-    scan::{LEVEL, Scan},
-    standing::Standings,
+    status::{Meaning, Outcome, Statuses},
 };
 use crate::{
     case::{Case, Series},
@@ -25,15 +23,19 @@ use crate::{
 /// How many runs on each side of a step are looked at. Few find a short episode, and more find a smaller step.
 const REACHES: [usize; 2] = [FEWEST_RUNS, 2 * FEWEST_RUNS];
 
+type Revision = (u32, u32);
+
 pub struct History<'a> {
     /// Oldest first.
     pub runs: Vec<&'a Evidence>,
     /// By run.
     pub steps: Vec<Step<'a>>,
-    /// Whether there are enough runs to tell a lasting change.
+    /// By run.
+    pub breaks: Vec<Break<'a>>,
+    /// Whether any series has enough runs to tell a lasting change.
     pub judged: bool,
-    /// Each case's first time under each method revision.
-    first: BTreeMap<(Case, u32), Seconds>,
+    /// Each case's first time under each revision of its series.
+    first: BTreeMap<(Case, Revision), Seconds>,
 }
 
 /// What began at one run, and held for at least [`FEWEST_RUNS`].
@@ -41,13 +43,20 @@ pub struct Step<'a> {
     pub before: &'a Evidence,
     pub run: &'a Evidence,
     pub changes: Vec<Change>,
-    /// Cases that broke or were mended.
-    pub lapses: Vec<Lapse>,
+    /// Cases that broke, were lost or were fixed.
+    pub statuses: Vec<StatusChange>,
+    pub lost: Vec<Loss>,
+}
+
+/// From this run on clbandwidth measured these series in another way, so their times start afresh.
+pub struct Break<'a> {
+    pub run: &'a Evidence,
+    pub series: Vec<Series>,
 }
 
 impl<'a> History<'a> {
     /// One for each device.
-    pub fn all(runs: &'a [Evidence], rules: Rules) -> Vec<Self> {
+    pub fn all(runs: &'a [Evidence], rules: &Rules) -> Vec<Self> {
         let mut devices = Vec::<Vec<&Evidence>>::new();
         for run in runs.iter().sorted_by_key(|run| (run.environment.order(), &run.name)) {
             let fits = |runs: &&mut Vec<&Evidence>| {
@@ -62,21 +71,22 @@ impl<'a> History<'a> {
         devices.into_iter().map(|runs| Self::of(runs, rules)).collect()
     }
 
-    fn of(runs: Vec<&'a Evidence>, rules: Rules) -> Self {
-        let comparable = runs.iter().copied().filter(|run| counts(run));
-        let by_revision = comparable.into_group_map_by(|run| run.environment.method_revision);
-        let steps = by_revision.values().flat_map(|runs| steps(runs, rules));
+    fn of(runs: Vec<&'a Evidence>, rules: &Rules) -> Self {
+        let comparable = runs.iter().copied().filter(|run| counts(run)).collect_vec();
+        let tracks = Track::all(&comparable);
+        let level = LEVEL / tracks.len() as f64;
+        let steps = tracks.iter().flat_map(|track| track.steps(rules, level)).chain(lasting_losses(&comparable));
+
         // Later entries win, so the runs that are judged come last, and the earliest of them last of all.
         let figures = runs.iter().rev().sorted_by_key(|run| counts(run)).flat_map(|run| {
-            let revision = run.environment.method_revision;
-            run.summary
-                .iter()
-                .filter_map(move |(&case, outcome)| Some(((case, revision), outcome.as_ref().ok()?.seconds)))
+            let key = |case: Case| (case, run.environment.revision(case.series));
+            run.summary.iter().filter_map(move |(&case, outcome)| Some((key(case), outcome.as_ref().ok()?.seconds)))
         });
         Self {
             first: figures.collect(),
-            steps: steps.sorted_by_key(|step| step.run.environment.order()).collect(),
-            judged: by_revision.values().any(|runs| runs.len() >= 2 * FEWEST_RUNS),
+            steps: merge_by_run(steps),
+            breaks: breaks(&runs),
+            judged: tracks.iter().any(|track| track.runs.len() >= 2 * FEWEST_RUNS),
             runs,
         }
     }
@@ -88,76 +98,137 @@ impl<'a> History<'a> {
 
     /// The geometric mean of how many times as fast as in their first run these cases were in this one.
     pub fn speed(&self, run: &Evidence, cases: impl IntoIterator<Item = Case>) -> Option<f64> {
-        let first = |case| self.first.get(&(case, run.environment.method_revision));
+        let first = |case: Case| self.first.get(&(case, run.environment.revision(case.series)));
         let speeds = cases.into_iter().filter_map(|case| Some(first(case)?.0 / run.figure(case)?.seconds.0));
         Some(speeds.geometric_mean()).filter(|speed| speed.is_finite())
     }
 }
 
-/// Whether a run is held against others. Those of `ab` shared the machine with a second worker.
+/// Whether a run is compared with others. Those of `ab` shared the machine with a second worker.
 pub fn counts(run: &Evidence) -> bool {
     run.environment.partner.is_none() && run.rounds() >= FEWEST_ROUNDS
 }
 
-/// Each series is followed through the runs that measured it, whatever others lie between them.
-fn steps<'a>(runs: &[&'a Evidence], rules: Rules) -> Vec<Step<'a>> {
-    let plans = runs.iter().map(|run| run.cases().map(|case| case.series).collect::<BTreeSet<_>>()).collect_vec();
-    let measured_in = |series: &Series| plans.iter().positions(|plan| plan.contains(series)).collect_vec();
-    let groups = plans.iter().flatten().copied().unique().into_group_map_by(measured_in);
-    let level = LEVEL / groups.len() as f64;
-    let found = groups.into_iter().sorted().flat_map(|(indices, series)| {
-        steps_of(&series, &indices.into_iter().map(|index| runs[index]).collect_vec(), rules, level)
-    });
-    let by_run = found.into_group_map_by(|step| &step.run.name).into_values();
-    let merged = by_run.map(|steps| {
-        let changes = steps.iter().flat_map(|step| step.changes.clone());
-        let lapses = steps.iter().flat_map(|step| step.lapses.clone()).collect();
-        Step { changes: changes.sorted_by(Change::worst_first).collect(), lapses, ..steps[0] }
-    });
-    merged.collect()
+fn series_of(run: &Evidence) -> BTreeSet<Series> {
+    run.cases().map(|case| case.series).collect()
 }
 
-fn steps_of<'a>(series: &[Series], runs: &[&'a Evidence], rules: Rules, level: f64) -> Vec<Step<'a>> {
-    let places = FEWEST_RUNS..(runs.len() + 1).saturating_sub(FEWEST_RUNS);
-    let trials = iproduct!(places.clone(), REACHES).collect_vec();
-    let level = level / trials.len() as f64;
-    let found = trials.par_iter().flat_map_iter(|&(place, reach)| {
-        iter::repeat(place).zip(changes(series, around(runs, place, reach), rules, level))
+fn breaks<'a>(runs: &[&'a Evidence]) -> Vec<Break<'a>> {
+    let mut latest = BTreeMap::new();
+    let at_each_run = runs.iter().map(|&run| {
+        let is_revised = |&series: &Series| {
+            let revision = run.environment.revision(series);
+            latest.insert(series, revision).is_some_and(|before| before != revision)
+        };
+        Break { run, series: series_of(run).into_iter().filter(is_revised).collect() }
     });
-    let mut by_place = surest(found.collect()).into_iter().into_group_map();
-    let steps = places.map(|place| {
-        let mut lapses = lapses(around(runs, place, FEWEST_RUNS));
-        lapses.retain(|lapse| series.contains(&lapse.span.series));
-        Step { before: runs[place - 1], run: runs[place], changes: by_place.remove(&place).unwrap_or_default(), lapses }
-    });
-    steps.filter(|step| !step.changes.is_empty() || !step.lapses.is_empty()).collect()
+    at_each_run.filter(|it| !it.series.is_empty()).collect()
+}
+
+/// Series, and all the runs that measured them in one way, whatever others lie between those.
+struct Track<'a> {
+    series: Vec<Series>,
+    runs: Vec<&'a Evidence>,
+}
+
+impl<'a> Track<'a> {
+    fn all(runs: &[&'a Evidence]) -> Vec<Self> {
+        let measured = runs.iter().enumerate().flat_map(|(index, run)| {
+            series_of(run).into_iter().map(move |series| ((series, run.environment.revision(series)), index))
+        });
+        let by_runs = measured.into_group_map().into_iter().map(|((series, _), indices)| (indices, series));
+        let tracks = by_runs.into_group_map().into_iter().sorted();
+        tracks.map(|(indices, series)| Self { series, runs: indices.iter().map(|&at| runs[at]).collect() }).collect()
+    }
+
+    fn steps(&self, rules: &Rules, level: f64) -> Vec<Step<'a>> {
+        let trials = iproduct!(places(&self.runs), REACHES).collect_vec();
+        let level = level / trials.len() as f64;
+        let found = trials.par_iter().flat_map_iter(|&(place, reach)| {
+            iter::repeat(place).zip(self.changes(around(&self.runs, place, reach), rules, level))
+        });
+        let mut by_place = surest(found.collect()).into_iter().into_group_map();
+        let step = |place| Step {
+            changes: by_place.remove(&place).unwrap_or_default(),
+            statuses: self.status_changes(around(&self.runs, place, FEWEST_RUNS)),
+            ..Step::at(&self.runs, place)
+        };
+        places(&self.runs).map(step).collect()
+    }
+
+    fn changes(&self, sides: [&[&Evidence]; 2], rules: &Rules, level: f64) -> Vec<Change> {
+        // A change can begin only at a run that measured the case.
+        let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
+        let cases = measured.filter(|case| self.series.contains(&case.series)).collect();
+        let mut curves = Curve::all(sides, &cases, rules);
+        curves.retain(|curve| curve.unit() == Unit::Run);
+        Scan::new(&curves, rules, level).changes()
+    }
+
+    /// Of the cases that were fine in every run on one side, and in none on the other.
+    fn status_changes(&self, sides: [&[&Evidence]; 2]) -> Vec<StatusChange> {
+        let is_steady = |runs: &[&Evidence], case: Case| {
+            let statuses = runs.iter().map(|&run| Outcome::of(&[run], case).status);
+            statuses.map(|status| (status == CaseStatus::Ok, status.is_finding())).all_equal()
+        };
+        let is_wanted =
+            |case: Case| self.series.contains(&case.series) && sides.iter().all(|runs| is_steady(runs, case));
+        let mut changes = Statuses::of(sides, is_wanted).changes(&BTreeSet::new());
+        changes.retain(|change| matches!(change.meaning, Meaning::Broken | Meaning::Lost | Meaning::Fixed));
+        changes
+    }
+}
+
+impl<'a> Step<'a> {
+    fn at(runs: &[&'a Evidence], place: usize) -> Self {
+        Self { before: runs[place - 1], run: runs[place], changes: Vec::new(), statuses: Vec::new(), lost: Vec::new() }
+    }
+}
+
+/// The indices that have enough runs before them, and enough from them on.
+fn places(runs: &[&Evidence]) -> impl Iterator<Item = usize> + Clone + use<> {
+    FEWEST_RUNS..(runs.len() + 1).saturating_sub(FEWEST_RUNS)
 }
 
 fn around<'r, 'a>(runs: &'r [&'a Evidence], place: usize, reach: usize) -> [&'r [&'a Evidence]; 2] {
     [&runs[place.saturating_sub(reach)..place], &runs[place..runs.len().min(place + reach)]]
 }
 
-fn changes(series: &[Series], sides: [&[&Evidence]; 2], rules: Rules, level: f64) -> Vec<Change> {
-    // A change can begin only at a run that measured the case.
-    let measured = sides[1][0].summary.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(&case, _)| case);
-    let cases = measured.filter(|case| is_control(case.series) || series.contains(&case.series)).collect();
-    // A stray run of other cases would widen the margin.
-    let alike = sides.map(|runs| runs.iter().copied().filter(|run| run.has_plan_of(sides[1][0])).collect_vec());
-    let sides = if alike.iter().all(|runs| runs.len() >= FEWEST_RUNS) { [&*alike[0], &*alike[1]] } else { sides };
-    let curves = Curve::all(sides, &cases, &[Unit::Run], &rules);
-    let scan = Scan::new(&curves, &rules, level);
-    let changes = [Direction::Slower, Direction::Faster].into_iter().flat_map(|direction| scan.changes(direction));
-    changes.filter(|change| series.contains(&change.span.series)).collect()
+fn lasting_losses<'a>(runs: &[&'a Evidence]) -> Vec<Step<'a>> {
+    let step = |place: usize| {
+        let [before, after] = around(runs, place, FEWEST_RUNS);
+        let mut lost = Loss::between(runs[place - 1], runs[place]);
+        lost.retain(|loss| iproduct!(before, after).all(|(old, new)| Loss::between(old, new).contains(loss)));
+        Step { lost, ..Step::at(runs, place) }
+    };
+    places(runs).map(step).collect()
 }
 
-/// A step shows from the runs beside it too, more faintly.
+/// One step for each run at which anything began, oldest first.
+fn merge_by_run<'a>(steps: impl Iterator<Item = Step<'a>>) -> Vec<Step<'a>> {
+    let steps = steps.filter(|step| !(step.changes.is_empty() && step.statuses.is_empty() && step.lost.is_empty()));
+    let mut merged = Vec::<Step>::new();
+    for step in steps.sorted_by_key(|step| (step.run.environment.order(), &step.run.name)) {
+        match merged.last_mut().filter(|last| last.run.name == step.run.name) {
+            Some(last) => {
+                last.changes.extend(step.changes);
+                last.statuses.extend(step.statuses);
+                last.lost.extend(step.lost);
+            }
+            None => merged.push(step),
+        }
+    }
+    merged.iter_mut().for_each(|step| step.changes.sort_by(Change::worst_first));
+    merged
+}
+
+/// A step shows from the runs beside it too, with a smaller t statistic.
 fn surest(found: Vec<(usize, Change)>) -> Vec<(usize, Change)> {
     let meet = |a: Span, b: Span| a.from_bytes <= b.to_bytes && b.from_bytes <= a.to_bytes;
-    let alike = found.into_iter().into_group_map_by(|(_, change)| (change.span.series, change.direction));
-    let alike = alike.into_iter().sorted_by_key(|&(key, _): &((Series, Direction), _)| key);
-    let kept = alike.flat_map(|(_, found)| {
+    let alike = found.into_iter().into_group_map_by(|(_, it)| (it.span.series, it.measure, it.direction));
+    let kept = alike.into_values().flat_map(|found| {
         let mut kept = Vec::<(usize, Change)>::new();
-        for (place, change) in found.into_iter().sorted_by(|a, b| b.1.sureness.total_cmp(&a.1.sureness)) {
+        for (place, change) in found.into_iter().sorted_by(|a, b| b.1.t_statistic.total_cmp(&a.1.t_statistic)) {
             if !kept.iter().any(|(at, surer)| at.abs_diff(place) < FEWEST_RUNS && meet(surer.span, change.span)) {
                 kept.push((place, change));
             }
@@ -165,16 +236,4 @@ fn surest(found: Vec<(usize, Change)>) -> Vec<(usize, Change)> {
         kept
     });
     kept.collect()
-}
-
-/// The cases that were fine in every run on one side, and had a finding in every run on the other.
-fn lapses(sides: [&[&Evidence]; 2]) -> Vec<Lapse> {
-    let steady = |runs: &[&Evidence], case: Case| {
-        let standings = runs.iter().map(|&run| Standing::of(&[run], case).0);
-        standings.map(|standing| (standing == Standing::Ok, standing.is_finding())).all_equal()
-    };
-    let standings = Standings::of(sides);
-    let unsteady: BTreeSet<_> =
-        standings.cases().filter(|&case| !sides.iter().all(|runs| steady(runs, case))).collect();
-    standings.lapses(&unsteady).into_iter().filter(|lapse| lapse.broke() || lapse.was_mended()).collect()
 }

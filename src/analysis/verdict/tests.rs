@@ -2,38 +2,90 @@ use itertools::{Itertools, iproduct};
 use proptest::prelude::*;
 use rayon::prelude::*;
 
-use super::{Change, Comparison, Evidence, Rules, Span, Unit, shift::*};
+use super::{Change, Comparison, Evidence, Rules, Span, Unit};
 use crate::{
-    analysis::summary::summarise,
-    case::{Case, Job, Method, Suite, Timing},
-    store::{Environment, Row},
-    testing::seeded,
+    case::{Case, Job, Series, Suite, Timing, Variant},
+    store::{Environment, Row, Run},
+    testing::{normal, seeded},
     units::{Bytes, Seconds},
 };
 
-/// Ten rounds of a suite, whose logarithms are `level` and noise with a standard deviation of 0.1.
-fn run(name: &str, suite: Suite, random: &mut fastrand::Rng, level: impl Fn(Case) -> f64) -> Evidence {
-    let rows = iproduct!(1..=10, suite.series(), suite.sizes().0).map(|(round, series, size)| {
-        let noise = 0.1 * ((0..12).map(|_| random.f64()).sum::<f64>() - 6.0);
-        let seconds = Seconds((level(series.at(size)) + noise).exp());
-        Row {
-            round,
-            case: series.at(size),
-            outcome: Ok(Timing { seconds, worst: seconds, cpu: seconds, ..Timing::default() }),
-        }
-    });
-    Evidence { name: name.into(), environment: Environment::default(), summary: summarise(&rows.collect_vec()) }
+/// An invented device on an invented machine. All figures are logarithms.
+#[derive(Clone, Copy)]
+struct World {
+    suite: Suite,
+    /// The standard deviation of each series' own noise. A series that ignores the machine has a tenth of it.
+    noise: f64,
+    /// That of the machine's speed from moment to moment.
+    wander: f64,
+    /// How much slower the machine is for the new side.
+    drift: f64,
 }
 
-fn sides(unit: Unit, seed: u64, level: impl Fn(Case) -> f64) -> [Vec<Evidence>; 2] {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let count = if unit == Unit::Run { 3 } else { 1 };
-    let mut old = (0..count).map(|_| run("old", Suite::Quick, &mut random, |_| 0.0)).collect_vec();
-    let mut new = (0..count).map(|_| run("new", Suite::Quick, &mut random, &level)).collect_vec();
-    if unit == Unit::Pair {
-        (old[0].environment.partner, new[0].environment.partner) = (Some("new".into()), Some("old".into()));
+const STEADY: World = World { suite: Suite::Quick, noise: 0.1, wander: 0.0, drift: 0.0 };
+const BUSY: World = World { suite: Suite::Standard, noise: 0.05, wander: 0.1, drift: 0.0 };
+
+fn ignores_machine(series: Series) -> bool {
+    series.job == Job::OnDevice || series.variant == Variant::Pinned
+}
+
+impl World {
+    fn run(self, name: &str, random: &mut fastrand::Rng, drift: f64, driver: impl Fn(Case) -> f64) -> Evidence {
+        let (all, mut rows) = (self.suite.series(), Vec::new());
+        for (round, size) in iproduct!(1..=10, self.suite.sizes().0) {
+            let machine = drift + self.wander * normal(random);
+            for case in all.iter().map(|series| series.at(size)) {
+                let noise = self.noise * normal(random);
+                let log = driver(case) + if ignores_machine(case.series) { 0.1 * noise } else { machine + noise };
+                let seconds = Seconds(log.exp());
+                let timing = Timing { seconds, worst: seconds, cpu: seconds, ..Timing::default() };
+                rows.push(Row { round, case, outcome: Ok(timing) });
+            }
+        }
+        Evidence::of(&Run { name: name.into(), folder: name.into(), environment: Environment::default(), rows })
     }
-    [old, new]
+
+    /// `count` runs on each side.
+    fn sides(self, count: usize, is_paired: bool, seed: u64, driver: impl Fn(Case) -> f64) -> [Vec<Evidence>; 2] {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let pairs = (0..count).map(|index| {
+            let mut old = self.run(&format!("old{index}"), &mut random, 0.0, |_| 0.0);
+            let mut new = self.run(&format!("new{index}"), &mut random, self.drift, &driver);
+            if is_paired {
+                (old.environment.partner, new.environment.partner) = (Some(new.name.clone()), Some(old.name.clone()));
+            }
+            (old, new)
+        });
+        let (old, new): (Vec<_>, Vec<_>) = pairs.unzip();
+        [old, new]
+    }
+
+    fn sides_by(self, unit: Unit, seed: u64, driver: impl Fn(Case) -> f64) -> [Vec<Evidence>; 2] {
+        self.sides(if unit == Unit::Run { 3 } else { 1 }, unit == Unit::Pair, seed, driver)
+    }
+
+    /// What is reported as slower in each of a few comparisons of single runs.
+    fn slowdowns(self, trials: u64, driver: impl Fn(Case) -> f64 + Sync) -> Vec<Vec<Span>> {
+        let trial = |seed| judge(&self.sides(1, false, seed, &driver), |found| spans(&found.slower));
+        (0..trials).into_par_iter().map(trial).collect()
+    }
+}
+
+fn judge<T>(sides: &[Vec<Evidence>; 2], look: impl FnOnce(Comparison) -> T) -> T {
+    let [old, new] = sides.each_ref().map(|runs| runs.iter().collect_vec());
+    look(Comparison::of(&old, &new, &Rules::default()))
+}
+
+fn spans(changes: &[Change]) -> Vec<Span> {
+    changes.iter().map(|change| change.span).collect()
+}
+
+fn slowing(span: Span, by: f64) -> impl Fn(Case) -> f64 {
+    move |case| if case.series == span.series && span.sizes().contains(&case.size) { by } else { 0.0 }
+}
+
+fn large_sizes_of(series: &str) -> Span {
+    Span { series: series.parse().unwrap(), from_bytes: Bytes::mib(1), to_bytes: Bytes::mib(32) }
 }
 
 fn any_unit() -> impl Strategy<Value = Unit> {
@@ -41,24 +93,21 @@ fn any_unit() -> impl Strategy<Value = Unit> {
 }
 
 proptest! {
-    #![proptest_config(seeded(32))]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn swapping_the_sides_swaps_slower_and_faster(
-        unit in any_unit(), seed: u64, steps in prop::collection::vec((-1.0..1.0, 12..25_u32), 9), whole_system: bool,
+        unit in any_unit(), seed: u64, steps in prop::collection::vec((-1.0..1.0, 12..25_u32), Suite::Quick.series().len()),
     ) {
         let series = Suite::Quick.series();
-        let sides = sides(unit, seed, |case| {
+        let [old, new] = STEADY.sides_by(unit, seed, |case| {
             let (step, from) = steps[series.binary_search(&case.series).unwrap()];
             if case.size.0 >= 1_u64 << from { step } else { 0.0 }
         });
-        let [old, new] = sides.each_ref().map(|runs| runs.iter().collect_vec());
-        let rules = Rules { whole_system, ..Rules::default() };
-        let (forth, back) = (Comparison::of(&old, &new, rules), Comparison::of(&new, &old, rules));
-        let plain = |changes: &[Change]| changes.iter().map(|it| (it.span, it.percent, it.percent_low)).collect_vec();
-        prop_assert_eq!(forth.unit, unit);
-        prop_assert_eq!(plain(&forth.slower), plain(&back.faster));
-        prop_assert_eq!(plain(&forth.faster), plain(&back.slower));
+        let plain = |changes: &[Change]| changes.iter().map(|it| (it.span, it.percent.to_string())).collect_vec();
+        let forth = judge(&[old.clone(), new.clone()], |found| (found.unit, plain(&found.slower), plain(&found.faster)));
+        let back = judge(&[new, old], |found| (unit, plain(&found.faster), plain(&found.slower)));
+        prop_assert_eq!(forth, back);
     }
 
     #[test]
@@ -67,99 +116,81 @@ proptest! {
     ) {
         let (from_bytes, to_bytes) = (Bytes(1 << one.min(other)), Bytes(1 << one.max(other)));
         let span = Span { series: Suite::Quick.series()[series], from_bytes, to_bytes };
-        let inside = |case: Case| case.series == span.series && (from_bytes..=to_bytes).contains(&case.size);
-        let sides = sides(unit, seed, |case| if inside(case) { 1.0 } else { 0.0 });
-        let [old, new] = sides.each_ref().map(|runs| runs.iter().collect_vec());
-        let comparison = Comparison::of(&old, &new, Rules::default());
-        prop_assert_eq!(comparison.slower.iter().map(|change| change.span).collect_vec(), [span]);
-        prop_assert!(comparison.faster.is_empty());
+        let found = judge(&STEADY.sides_by(unit, seed, slowing(span, 1.0)), |it| [spans(&it.slower), spans(&it.faster)]);
+        prop_assert_eq!(found, [vec![span], vec![]]);
     }
 }
 
-/// In how many of so many trials a standard run is found slower, if its logarithms have moved by `level`.
-fn alarms(trials: u64, level: impl Fn(Case) -> f64 + Sync) -> usize {
-    let trial = |&seed: &u64| {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let old = run("old", Suite::Standard, &mut random, |_| 0.0);
-        let new = run("new", Suite::Standard, &mut random, &level);
-        !Comparison::of(&[&old], &[&new], Rules::default()).slower.is_empty()
-    };
-    (0..trials).into_par_iter().filter(trial).count()
+#[test]
+fn a_machine_that_got_slower_or_faster_raises_no_alarm_whether_its_rounds_showed_that_or_not() {
+    for (wander, drift) in iproduct!([0.0, 0.1], [-0.3, 0.3]) {
+        assert_eq!(World { wander, drift, ..BUSY }.slowdowns(4, |_| 0.0).concat(), [], "{wander}, {drift}");
+    }
 }
 
 #[test]
-fn series_that_do_not_follow_a_faster_host_are_no_slower_for_that() {
-    assert!(alarms(100, |case| if matches!(case.series.job, Job::OnDevice | Job::MapCall) { 0.0 } else { -0.3 }) <= 1);
+fn a_slowdown_shows_though_a_faster_machine_makes_up_for_it() {
+    let span = large_sizes_of("upload/map/none/plain");
+    assert_eq!(World { drift: -0.3, ..BUSY }.slowdowns(3, slowing(span, 0.3)), [[span]; 3]);
 }
 
 #[test]
-fn busy_cores_slow_both_threaded_methods_and_a_driver_may_slow_one() {
-    let both = [Method::Staged, Method::MapParallel];
-    let slowing = |methods: &[Method], large: bool, by: f64| {
-        let is_slowed = |case: Case| methods.contains(&case.series.method) && (case.size >= Bytes::mib(2)) == large;
-        alarms(5, |case| if is_slowed(case) { by } else { 0.0 })
-    };
-    assert_eq!(slowing(&both, true, 0.6), 0);
-    assert_eq!([slowing(&both[..1], true, 0.6), slowing(&both[1..], true, 0.6)], [5, 5]);
-    // Small transfers use no threads, and busy cores explain only so much.
-    assert_eq!([slowing(&both, false, 0.6), slowing(&both, true, 1.1)], [5, 5]);
+fn a_slower_machine_is_no_excuse_for_a_series_that_does_not_follow_it() {
+    let span = large_sizes_of("download/read-write/none/pinned");
+    assert_eq!(World { drift: 0.3, ..BUSY }.slowdowns(3, slowing(span, 0.08)), [[span]; 3]);
 }
 
 #[test]
-fn a_slowdown_shows_sooner_where_all_else_got_faster() {
-    let series = Suite::Standard.series()[0];
+fn the_other_series_excuse_nothing_that_the_controls_do_not_confirm() {
+    let all_but_one =
+        |by: f64| move |case: Case| if case.series.is_control() || case.series.job == Job::MapCall { 0.0 } else { by };
+    assert_eq!(BUSY.slowdowns(3, all_but_one(-0.4)).concat(), []);
+    let slowed =
+        Suite::Standard.series().into_iter().filter(|series| all_but_one(1.0)(series.at(Bytes(1))) > 0.0).count();
+    for found in BUSY.slowdowns(3, all_but_one(0.4)) {
+        assert_eq!(found.iter().map(|span| span.series).unique().count(), slowed);
+    }
+}
+
+#[test]
+fn the_threaded_methods_are_no_excuse_for_each_other() {
+    let is_threaded = |series: Series| series.method.facts().uses_threads && !series.is_control();
     let found =
-        |others| alarms(20, |case| if case.series == series && case.size >= Bytes::mib(4) { 0.14 } else { others });
-    let (among_faster, among_level) = (found(-0.3), found(0.0));
-    assert!(among_faster >= among_level + 5, "{among_faster} and {among_level} of 20");
+        BUSY.slowdowns(1, |case| if is_threaded(case.series) && case.size >= Bytes::mib(2) { 0.6 } else { 0.0 });
+    let threaded = Suite::Standard.series().into_iter().filter(|&series| is_threaded(series)).collect_vec();
+    assert_eq!(found[0].iter().map(|span| span.series).sorted().collect_vec(), threaded);
 }
 
 #[test]
-fn the_range_is_right_on_a_faster_machine_whether_the_series_follows_it_or_not() {
-    let span = Span { series: Suite::Quick.series()[0], from_bytes: Bytes::mib(1), to_bytes: Bytes::mib(16) };
-    for (seed, follows) in iproduct!(0..10, [true, false]) {
-        let [old, new] = sides(Unit::Round, seed, |case| {
-            let drift = if case.size >= Bytes::mib(8) { -0.8 } else { -0.4 };
-            match (case.series == span.series, case.size >= span.from_bytes) {
-                (true, true) if follows => drift + 0.8,
-                (true, true) => 0.4,
-                (true, false) if !follows => 0.0,
-                _ => drift,
-            }
-        });
-        let slower = Comparison::of(&[&old[0]], &[&new[0]], Rules::default()).slower;
-        assert_eq!(slower.iter().map(|change| change.span).collect_vec(), [span], "{seed}, {follows}");
-    }
+fn recordings_of_ab_stay_pairs_and_more_of_them_show_less() {
+    let detectable = |count| {
+        let [old, mut new] = STEADY.sides(count, true, 1, |_| 0.0);
+        new.reverse();
+        judge(&[old, new], |found| {
+            assert_eq!(found.unit, Unit::Pair);
+            found.sensitivity[0].percent.0
+        })
+    };
+    assert!(detectable(4) < 0.7 * detectable(1), "{} and {}", detectable(4), detectable(1));
 }
 
 #[test]
 fn a_slowdown_that_would_have_shown_does_show() {
-    [0.0, -0.3].into_iter().for_each(expect_sensitivity_to_hold);
-}
-
-fn expect_sensitivity_to_hold(drift: f64) {
-    let series = Suite::Quick.series()[0];
-    let judge = |seed, size: f64| {
-        let slowed = |case: Case| case.series == series && case.size >= Bytes::mib(2);
-        let [old, new] = sides(Unit::Round, seed, |case| drift + if slowed(case) { size } else { 0.0 });
-        let (old, new) = ([&old[0]], [&new[0]]);
-        let comparison = Comparison::of(&old, &new, Rules::default());
-        let claim = comparison.sensitivity.iter().find(|claim| claim.series == series).unwrap();
-        (claim.percent.logarithm(), !comparison.slower.is_empty())
-    };
-    let found = |share: f64| (0..40).filter(|&seed| judge(seed, share * judge(seed, 0.0).0).1).count();
-    assert!(found(1.0) >= 32 && found(0.4) <= 8, "{} and {} of 40, with a drift of {drift}", found(1.0), found(0.4));
-}
-
-#[test]
-fn welchs_test_agrees_with_scipy() {
-    let shift = Shift::between(&[1.0, 2.0, 4.0, 3.0, 2.5], &[5.0, 9.0, 4.0, 7.0, 8.5, 6.0]);
-    assert!((shift.degrees_of_freedom - 8.1195039).abs() < 1e-6);
-    assert!((shift.chance_of(shift.mean) - 0.0012168558).abs() < 1e-9);
-}
-
-#[test]
-fn holms_correction_counts_contenders_and_stops_at_the_first_that_fails() {
-    let tests = vec![(0.003, 'c'), (0.0015, 'b'), (0.6, 'e'), (0.001, 'a'), (0.0035, 'd'), (0.9, 'f')];
-    assert_eq!(holm(tests, 0.01), ['a', 'b']);
+    let span = Span { series: Suite::Quick.series()[0], from_bytes: Bytes::mib(2), to_bytes: Bytes::mib(16) };
+    for world in [STEADY, World { drift: -0.3, ..STEADY }, World { suite: Suite::Quick, drift: 0.2, ..BUSY }] {
+        let trial = |seed, size: f64| {
+            judge(&world.sides(1, false, seed, slowing(span, size)), |found| {
+                let claim = found.sensitivity.iter().find(|claim| claim.series == span.series).unwrap();
+                (claim.percent.logarithm(), !found.slower.is_empty())
+            })
+        };
+        let found = |share: f64| (0..20).filter(|&seed| trial(seed, share * trial(seed, 0.0).0).1).count();
+        assert!(
+            found(1.0) >= 16 && found(0.3) <= 4,
+            "{} and {} of 20, with a drift of {}",
+            found(1.0),
+            found(0.3),
+            world.drift
+        );
+    }
 }

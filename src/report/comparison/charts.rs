@@ -18,7 +18,8 @@ const FEWEST_CURVES: usize = 3;
 const MOST_CURVES: usize = 9;
 
 pub fn charts(comparison: &Comparison, subtitle: &str) -> Vec<Chart> {
-    let cases = comparison.new.iter().flat_map(|run| run.summary.keys().copied()).sorted().dedup().collect_vec();
+    let cases = comparison.new.iter().flat_map(|run| run.summary.keys().copied());
+    let cases = cases.filter(|&case| comparison.rules.filter.keeps(case)).sorted().dedup().collect_vec();
     let all = cases.iter().map(|case| case.series).dedup().collect_vec();
     let chart = |name: &str, title: &str, y: Axis, panels| Chart {
         name: name.into(),
@@ -59,7 +60,7 @@ fn without_wrong_data(comparison: &Comparison, all: &[Series]) -> Vec<Series> {
 }
 
 fn changes<'a>(comparison: &'a Comparison) -> impl Iterator<Item = &'a Change> {
-    comparison.slower.iter().chain(&comparison.faster).chain(&comparison.host)
+    comparison.slower.iter().chain(&comparison.accepted).chain(&comparison.faster).chain(&comparison.host)
 }
 
 /// The series that changed, worst first. If those are few, the ones that matter to most people fill up.

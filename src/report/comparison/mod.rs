@@ -1,25 +1,25 @@
 //! A comparison for people and for machines.
 
 mod charts;
+mod conclusion;
 mod json;
 mod junit;
+mod lines;
 mod markdown;
 mod page;
+mod text;
 mod wording;
 
 use anyhow::Result;
-use itertools::Itertools;
+pub(super) use json::run as run_json;
+pub use lines::{change, changes, loss, obstacle, status_change};
 pub use page::{folder_name, publish};
-use wording::{Wording, title};
-pub use wording::{change, lapse};
+pub use text::short;
+pub use wording::{Section, Test, Wording, title};
 
-use crate::{analysis::verdict::Comparison, text::printable};
+use crate::analysis::verdict::Comparison;
 
-/// How many lines of one kind a terminal gets. The page has them all.
-const MOST_LINES: usize = 25;
-const MOST_SHORT_LINES: usize = 3;
-
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Text,
@@ -29,33 +29,17 @@ pub enum Format {
 }
 
 pub fn render(comparison: &Comparison, format: Format) -> Result<String> {
-    match format {
-        Format::Text => Ok(text(&Wording::of(comparison))),
-        Format::Json => json::render(comparison),
-        Format::Markdown => Ok(markdown::render(&Wording::of(comparison))),
-        Format::Junit => junit::render(comparison),
+    Wording::of(comparison).render(format, || json::value(comparison))
+}
+
+impl Wording {
+    /// JSON holds figures and not words, so the caller makes it.
+    pub fn render(&self, format: Format, json: impl FnOnce() -> serde_json::Value) -> Result<String> {
+        match format {
+            Format::Text => Ok(text::render(self)),
+            Format::Json => Ok(serde_json::to_string_pretty(&json())?),
+            Format::Markdown => Ok(markdown::render(self)),
+            Format::Junit => junit::render(self),
+        }
     }
-}
-
-fn text(wording: &Wording) -> String {
-    let sections = wording.sections.iter().map(|section| {
-        // Whatever decides the verdict is given in full.
-        let most = if section.decides { usize::MAX } else { MOST_LINES };
-        format!("{}\n{}\n", section.title, indented(&section.lines, most))
-    });
-    sections.chain([format!("{}. {}", wording.title, printable(&wording.conclusion))]).join("\n")
-}
-
-/// A few lines for the end of a run.
-pub fn short(comparison: &Comparison) -> String {
-    let lines = comparison.broken.iter().map(lapse).chain(comparison.slower.iter().map(change)).collect_vec();
-    let previous = printable(&wording::side(comparison.old));
-    let conclusion = printable(&wording::conclusion(comparison));
-    let head = format!("Against the previous run, {previous}:\n{}. {conclusion}", title(comparison.verdict()));
-    if lines.is_empty() { head } else { format!("{head}\n{}", indented(&lines, MOST_SHORT_LINES)) }
-}
-
-fn indented(lines: &[String], most: usize) -> String {
-    let rest = (lines.len() > most).then(|| format!("and {} more", lines.len() - most));
-    lines.iter().take(most).chain(&rest).map(|line| format!("  {}", printable(line))).join("\n")
 }

@@ -31,7 +31,6 @@ pub fn publish(out: &Out, comparison: &Comparison) -> Result<PathBuf> {
         .flat_map(|(side, runs)| runs.iter().map(move |run| Link::to(out, &run.name, format!("{side}: {}", run.name))));
     let content = context! {
         heading,
-        verdict => Serde(comparison.verdict()),
         warnings => Serde(device_caveat(device).as_slice()),
         pages => Serde(pages.filter(Link::exists).collect_vec()),
         ..Serde(Wording::of(comparison))

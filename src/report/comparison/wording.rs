@@ -3,19 +3,23 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::{conclusion::conclusion, lines};
 use crate::{
-    analysis::verdict::{
-        Change, Comparison, Direction, Evidence, Lapse, MARGIN_BETWEEN_PLANS, Span, Standing, Unit, Verdict, WINDOW,
-    },
-    report::words::{count, size_range},
+    analysis::verdict::{Comparison, Doubt, Evidence, Loss, StatusChange, Unit, Verdict},
+    case::Series,
+    report::words::count,
     setup::Setup,
 };
 
 #[derive(Serialize)]
 pub struct Wording {
-    pub sections: Vec<Section>,
+    pub verdict: Verdict,
     pub title: &'static str,
     pub conclusion: String,
+    pub sections: Vec<Section>,
+    /// The same findings by series.
+    #[serde(skip)]
+    pub tests: Vec<Test>,
 }
 
 #[derive(Serialize)]
@@ -23,39 +27,45 @@ pub struct Section {
     pub title: &'static str,
     /// Never empty.
     pub lines: Vec<String>,
-    /// Whether its lines fail the comparison.
+    /// Whether its lines keep the comparison from passing.
     pub decides: bool,
     /// Whether its lines hold text from a user or a driver.
     pub quotes: bool,
 }
 
+pub struct Test {
+    pub name: String,
+    /// `None` if it was not judged.
+    pub verdict: Option<Verdict>,
+    pub message: String,
+}
+
 impl Wording {
     pub fn of(comparison: &Comparison) -> Self {
-        let Comparison { old, new, rules, .. } = comparison;
-        let runs = vec![format!("old: {}", side(old)), format!("new: {}", side(new)), evidence(comparison)];
-        let differences = Some(differences(comparison)).filter(|lines| !lines.is_empty());
-        let differences = differences.unwrap_or_else(|| vec!["nothing that is recorded".into()]);
-        let changes = |changes: &[Change]| changes.iter().map(change).collect();
-        let lapses = |lapses: &[Lapse]| lapses.iter().map(lapse).collect();
-        let noisy = comparison.too_noisy().into_iter();
-        let noisy = noisy.map(|noisy| format!("{}: only {} would have shown", noisy.series, noisy.percent)).collect();
+        let verdict = comparison.verdict();
+        let sections = [context(comparison), failures(comparison), remarks(comparison)].into_iter().flatten();
+        let has_only_old_faults = verdict == Verdict::Regression && !comparison.got_worse();
+        Self {
+            verdict,
+            title: if has_only_old_faults { "Failed" } else { title(verdict) },
+            conclusion: conclusion(comparison),
+            sections: sections.filter(|section| !section.lines.is_empty()).collect(),
+            tests: tests(comparison),
+        }
+    }
+}
 
-        let quoting = |title, lines, decides| Section { title, lines, decides, quotes: true };
-        let figures = |title, lines, decides| Section { title, lines, decides, quotes: false };
-        let mut sections = vec![
-            quoting("Runs", runs, false),
-            quoting("What differs", differences, false),
-            quoting("Warnings", warnings(comparison), false),
-            quoting("Broken", lapses(&comparison.broken), true),
-            figures("Slower", changes(&comparison.slower), true),
-            figures("Faster", changes(&comparison.faster), false),
-            figures("Host memory itself changed", changes(&comparison.host), false),
-            quoting("Mended", lapses(&comparison.mended), false),
-            quoting("Not compared", lapses(&comparison.uncompared), rules.must_detect.is_some()),
-            figures("Too noisy for --must-detect", noisy, false),
-        ];
-        sections.retain(|section| !section.lines.is_empty());
-        Self { sections, title: title(comparison.verdict()), conclusion: conclusion(comparison) }
+impl Section {
+    fn quoting(title: &'static str, lines: Vec<String>) -> Self {
+        Self { title, lines, decides: false, quotes: true }
+    }
+
+    fn of_figures(title: &'static str, lines: Vec<String>) -> Self {
+        Self { title, lines, decides: false, quotes: false }
+    }
+
+    fn deciding(self, decides: bool) -> Self {
+        Self { decides, ..self }
     }
 }
 
@@ -67,68 +77,97 @@ pub fn title(verdict: Verdict) -> &'static str {
     }
 }
 
-/// The sentences that follow the [`title`].
-pub fn conclusion(comparison: &Comparison) -> String {
-    let series = |changes: &[Change]| changes.iter().map(|change| change.span.series).unique().count();
-    let cases = |lapses: &[Lapse]| count(lapses.iter().map(|lapse| lapse.cases).sum(), "case");
-    let (slower, faster) = (series(&comparison.slower), series(&comparison.faster));
-    let of_machine = machine_differences(comparison);
-    let failing = comparison.uncompared.iter().filter(|lapse| lapse.new.is_finding()).cloned().collect_vec();
-    let host_got =
-        |direction| comparison.unit != Unit::Pair && comparison.host.iter().any(|change| change.direction == direction);
-    let sentences = [
-        (!comparison.broken.is_empty()).then(|| format!("{} broke.", cases(&comparison.broken))),
-        (slower > 0).then(|| format!("{slower} of {} series got slower.", comparison.sensitivity.len().max(slower))),
-        (faster > 0).then(|| format!("{faster} series got faster.")),
-        comparison.obstacle.as_ref().map(|obstacle| format!("Speed was not judged: {obstacle}.")),
-        shortfall(comparison),
-        comparison.lost_most().then(|| format!("Only {} could be judged.", count(comparison.judged, "case"))),
-        sensitivity(comparison).filter(|_| slower == 0 && !comparison.lost_most()),
-        (!comparison.uncompared.is_empty())
-            .then(|| format!("{} could not be compared.", cases(&comparison.uncompared))),
-        (!failing.is_empty()).then(|| format!("Among them, the new side has a fault in {}.", cases(&failing))),
-        host_got(Direction::Slower).then(|| {
-            "Host memory itself got slower, so some slowing was put down to the machine; --whole-system counts it."
-                .into()
-        }),
-        host_got(Direction::Faster).then(|| "Host memory itself got faster, which can hide a slowdown.".into()),
-        (slower + faster > 0 && !warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
-        (slower + faster > 0 && !of_machine.is_empty())
-            .then(|| format!("The cause need not be the driver: {}.", of_machine.join("; "))),
+fn context(comparison: &Comparison) -> Vec<Section> {
+    let runs = [format!("old: {}", side(comparison.old)), format!("new: {}", side(comparison.new)), basis(comparison)];
+    let differences = differences(comparison).into_iter().pad_using(1, |_| "nothing that is recorded".into());
+    vec![
+        Section::quoting("Runs", runs.into()),
+        Section::quoting("What differs", differences.collect()),
+        Section::quoting("Warnings", warnings(comparison)),
+    ]
+}
+
+/// All that makes the verdict a regression.
+pub fn failures(comparison: &Comparison) -> Vec<Section> {
+    let sections = [
+        Section::quoting("Broken", status_lines(&comparison.broken)),
+        Section::quoting("Faulty on both sides", status_lines(&comparison.faults)),
+        Section::quoting("Lost", loss_lines(&comparison.lost, &comparison.lost_cases)),
+        Section::of_figures("Slower", lines::changes(&comparison.slower)),
     ];
-    sentences.into_iter().flatten().join(" ")
+    sections.map(|section| section.deciding(true)).into()
 }
 
-/// Why `--must-detect` is not met.
-pub fn shortfall(comparison: &Comparison) -> Option<String> {
-    let limit = comparison.rules.must_detect?;
-    match comparison.too_noisy().len() {
-        0 => comparison.lacks_cases().then(|| format!("A slowdown of {limit} could hide in what was not compared.")),
-        noisy => {
-            let remedy = if comparison.unit == Unit::Pair { "add rounds" } else { "add rounds, or use `ab`" };
-            Some(format!("A slowdown of {limit} could hide in {noisy} series: {remedy}."))
-        }
-    }
+fn remarks(comparison: &Comparison) -> Vec<Section> {
+    let Comparison { rules, coverage, .. } = comparison;
+    let accepted_losses = loss_lines(&comparison.accepted_losses, &comparison.accepted_lost_cases);
+    let left_out = coverage.left_out.iter().map(Series::to_string).collect_vec();
+    let is_blind = comparison.doubts().contains(&Doubt::Blind);
+    let hides = |series| {
+        comparison.too_noisy().iter().any(|it| it.series == series) || (is_blind && coverage.noisy.contains(&series))
+    };
+    let noisy = comparison.sensitivity.iter().filter(|it| hides(it.series));
+    let noisy = noisy.map(|it| format!("{}: could have missed slowdowns below {}", it.series, it.percent));
+    vec![
+        Section::quoting("Accepted", [lines::changes(&comparison.accepted), accepted_losses].concat()),
+        Section::of_figures("Faster", lines::changes(&comparison.faster)),
+        Section::of_figures("The host itself changed", lines::changes(&comparison.host)),
+        Section::quoting("Fixed", status_lines(&comparison.fixed)),
+        Section::quoting("Not compared", status_lines(&comparison.uncompared)).deciding(rules.must_detect.is_some()),
+        Section::of_figures("Left out, since clbandwidth's method has changed", left_out)
+            .deciding(coverage.leaves_out_most()),
+        Section::of_figures("Too noisy", noisy.collect()),
+    ]
 }
 
-fn sensitivity(comparison: &Comparison) -> Option<String> {
-    let all = &comparison.sensitivity;
-    let (worst, typical) = (all.first()?.percent, all[(all.len() - 1) / 2].percent);
-    let start = format!("At any {WINDOW} neighbouring sizes, a slowdown of {typical} would have shown");
-    Some(if worst == typical { start + "." } else { format!("{start} in half the series, and one of {worst} in all.") })
+fn status_lines(changes: &[StatusChange]) -> Vec<String> {
+    changes.iter().map(lines::status_change).collect()
 }
 
-fn evidence(comparison: &Comparison) -> String {
+fn loss_lines(features: &[Loss], cases: &[StatusChange]) -> Vec<String> {
+    features.iter().map(lines::loss).chain(status_lines(cases)).collect()
+}
+
+fn basis(comparison: &Comparison) -> String {
     let how = match comparison.unit {
         Unit::Round => "by the spread between rounds",
         Unit::Pair => "by pairs measured turn by turn",
         Unit::Run => "by the spread between runs",
     };
-    let why = match comparison.widened {
-        0 => String::new(),
-        series => format!("; {MARGIN_BETWEEN_PLANS} for {series} series, whose runs have different lists of cases"),
-    };
-    format!("{} judged {how}, with a margin of {}{why}", count(comparison.judged, "case"), comparison.rules.margin)
+    format!("{} judged {how}, with a margin of {}", count(comparison.judged, "case"), comparison.rules.margin)
+}
+
+/// One for each lost feature, and one for each series.
+fn tests(comparison: &Comparison) -> Vec<Test> {
+    let losses = comparison.lost.iter().map(|loss| Test {
+        name: loss.name.clone(),
+        verdict: Some(Verdict::Regression),
+        message: lines::loss(loss),
+    });
+    let cases = comparison.old.iter().chain(comparison.new).flat_map(|run| run.cases());
+    let all = cases.filter(|&case| comparison.rules.filter.keeps(case)).map(|case| case.series).unique().sorted();
+    let of_series = all.map(|series| (series, comparison.verdict_of(series)));
+    let shown = of_series.filter(|&(series, verdict)| verdict.is_some() || !series.is_control());
+    let of_series = shown.map(|(series, verdict)| Test {
+        name: series.to_string(),
+        verdict,
+        message: all_about(comparison, series),
+    });
+    losses.chain(of_series).collect()
+}
+
+fn all_about(comparison: &Comparison, series: Series) -> String {
+    let Comparison { broken, faults, lost_cases, accepted_lost_cases, fixed, uncompared, .. } = comparison;
+    let statuses = [broken, faults, lost_cases, accepted_lost_cases, fixed, uncompared].into_iter().flatten();
+    let statuses = statuses.filter(|it| it.span.series == series).map(lines::status_change);
+    let [slower, faster, accepted] = [&comparison.slower, &comparison.faster, &comparison.accepted]
+        .map(|changes| changes.iter().filter(|it| it.span.series == series).map(lines::change));
+    let losses = comparison.lost.iter().chain(&comparison.accepted_losses).filter(|loss| loss.stops(series));
+    let left_out = comparison.coverage.left_out.contains(&series).then(|| "clbandwidth's method has changed".into());
+    let sensitivity = comparison.sensitivity.iter().filter(|it| it.series == series);
+    let all = slower.chain(statuses).chain(losses.map(lines::loss)).chain(left_out);
+    let all = all.chain(accepted.map(|line| format!("accepted: {line}"))).chain(faster);
+    all.chain(sensitivity.map(|it| format!("could have missed slowdowns below {}", it.percent))).join("; ")
 }
 
 pub fn side(runs: &[&Evidence]) -> String {
@@ -171,7 +210,7 @@ pub fn differences(comparison: &Comparison) -> Vec<String> {
     pairs(comparison).flat_map(of_pair).unique().collect()
 }
 
-fn machine_differences(comparison: &Comparison) -> Vec<String> {
+pub fn machine_differences(comparison: &Comparison) -> Vec<String> {
     let of_pair = |(old, new): (&Evidence, &Evidence)| {
         let new = &new.environment.setup;
         Setup { device: new.device.clone(), ..old.environment.setup.clone() }.differences(new)
@@ -186,27 +225,4 @@ pub fn warnings(comparison: &Comparison) -> Vec<String> {
         warnings.map(|warning| format!("{}: {warning}", run.name)).collect_vec()
     };
     comparison.old.iter().chain(comparison.new).flat_map(of_run).unique().collect()
-}
-
-fn span(span: Span) -> String {
-    format!("{}, {}", span.series, size_range(span.from_bytes, span.to_bytes))
-}
-
-/// `upload/map/alloc-host-ptr/plain, 1-32 MiB: 31% slower, 27-35%`
-pub fn change(change: &Change) -> String {
-    let Change { percent, direction, percent_low, percent_high, peak_percent, peak_bytes, .. } = change;
-    let low = percent_low.to_string();
-    let line = format!("{}: {percent} {direction}, {}-{percent_high}", span(change.span), low.trim_end_matches('%'));
-    // A mean over the range would hide it.
-    if peak_percent.0 > 1.5 * percent_high.0 { format!("{line} ({peak_percent} at {peak_bytes})") } else { line }
-}
-
-pub fn lapse(lapse: &Lapse) -> String {
-    let what = match (lapse.old, lapse.new) {
-        (Standing::Ok, Standing::Ok) => "too few rounds".into(),
-        (old, new) if old == new => format!("{old} on both sides"),
-        (old, new) => format!("was {old}, now {new}"),
-    };
-    let note = lapse.note.iter().filter(|note| !note.is_empty()).map(|note| format!(" ({note})")).join("");
-    format!("{}: {what}{note}", span(lapse.span))
 }
