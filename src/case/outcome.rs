@@ -15,7 +15,7 @@ pub fn status<T>(outcome: &Result<T, Problem>) -> &'static str {
 /// One round's figures for one case. Each is the time of a single transfer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Timing {
-    /// The median; in `ab`, the geometric mean of each turn's.
+    /// The median; in `ab`, a trimmed geometric mean of each turn's.
     pub seconds: Seconds,
     pub worst: Seconds,
     /// CPU time of all the worker's threads, the driver's included.

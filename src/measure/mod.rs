@@ -7,6 +7,7 @@ mod health;
 mod link;
 mod progress;
 pub mod rounds;
+mod schedule;
 mod session;
 
 pub use link::{Launcher, Link};
