@@ -4,6 +4,7 @@
 
 mod arguments;
 mod pass;
+mod transfers;
 
 use std::process::ExitCode;
 

@@ -2,24 +2,21 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::Result;
 use clbandwidth::{
     case::{Case, Problem},
     measure::{Session, devices::Target},
-    protocol::{Effort, Reply},
+    protocol::Reply,
     text::remark,
-    units::Seconds,
 };
 use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
 
-use crate::arguments::Arguments;
+use crate::{arguments::Arguments, transfers::Transfers};
 
-const SAMPLES: u32 = 10;
-/// Keeps each request well within the time-out.
-const MOST_TRANSFERS_AT_ONCE: u64 = 200;
+pub const SAMPLES: u32 = 10;
 
 /// Criterion's defaults would take three hours over a thousand cases.
 pub fn criterion(arguments: &Arguments) -> Criterion {
@@ -61,23 +58,18 @@ pub fn run(
 }
 
 fn sample(criterion: &mut Criterion, session: &mut Session, case: Case, arguments: &Arguments) -> Result<Reply<()>> {
-    // The first request sets the case up and checks it. The second shows how long Criterion's first will take.
-    let mut request = Duration::ZERO;
-    for check in [true, false] {
-        let start = Instant::now();
-        if let Err(problem) = time(session, case, 1, check)? {
-            return Ok(Err(problem));
-        }
-        request = start.elapsed();
-    }
+    let mut transfers = match Transfers::new(session, case)? {
+        Ok(transfers) => transfers,
+        Err(problem) => return Ok(Err(problem)),
+    };
     // Criterion warns unless there is time for more than one iteration in each sample.
-    let enough = (request * 5 / 2).max(Duration::from_millis(1)) * SAMPLES;
+    let enough = (transfers.one_request * 2).max(Duration::from_micros(500)) * SAMPLES;
 
     // Criterion has no way to fail a benchmark, so a failure unwinds out of it and leaves no figure.
     let mut failure = None;
     let unwound = panic::catch_unwind(AssertUnwindSafe(|| {
         register(criterion, case, (!arguments.has("--measurement-time")).then_some(enough), |bencher| {
-            bencher.iter_custom(|transfers| match time(session, case, transfers, false) {
+            bencher.iter_custom(|count| match transfers.take(count) {
                 Ok(Ok(total)) => total.into(),
                 failed => {
                     failure = Some(failed);
@@ -108,18 +100,4 @@ fn register(
         group.measurement_time(time);
     }
     group.bench_function(BenchmarkId::from_parameter(case.size_id()), routine);
-}
-
-/// The time of so many transfers together.
-fn time(session: &mut Session, case: Case, mut left: u64, check: bool) -> Result<Reply<Seconds>> {
-    let mut total = Seconds(0.0);
-    while left > 0 {
-        let transfers = left.min(MOST_TRANSFERS_AT_ONCE);
-        match session.time(case, Effort { transfers, fill: Seconds(0.0), check })? {
-            Ok(samples) => total += samples.wall.into_iter().sum(),
-            Err(problem) => return Ok(Err(problem)),
-        }
-        left -= transfers;
-    }
-    Ok(Ok(total))
 }
