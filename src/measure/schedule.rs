@@ -15,8 +15,9 @@ const SHORT_TURN: Effort = Effort { transfers: 1, fill: Seconds(0.2e-3), check: 
 /// Where the scheduler has put a driver's threads outlasts many turns in a row, and would count against one side. So
 /// a pair's turns at a case are spread over this many passes through the round.
 const PASSES: usize = 8;
-/// Up to this size, a case has a turn in every pass. It sets how long `ab` takes.
-const IN_EVERY_PASS: Bytes = Bytes::mib(1);
+/// Up to this size, a case has a turn in every pass. It is chosen so that
+/// `ab` takes under three times as long as `run`.
+const IN_EVERY_PASS: Bytes = Bytes::kib(768);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {

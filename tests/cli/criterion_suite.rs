@@ -30,7 +30,7 @@ fn a_filter_selects_the_cases_of_criterion_and_of_the_run_that_it_leaves() {
     printed.says("thrpt").says(out.run().file_name().unwrap().to_str().unwrap());
     out.expect_every_row();
     let series = out.summary().iter().map(|row| format!("{}/{}", row.job, row.method)).collect_vec();
-    assert_eq!(series, ["upload/map", "upload/map", "host/memcpy"]);
+    assert_eq!(series, ["upload/map", "upload/map", "host/memcpy", "host/memcpy-parallel", "host/wake"]);
     bench(&out, "", "no-such-case").exits(2).says("matches no case");
 }
 
@@ -48,7 +48,7 @@ fn criterion_compares_only_when_it_is_given_a_baseline() {
 #[test]
 fn listing_loads_no_driver_and_testing_stores_no_run() {
     let out = Scratch::new();
-    assert_eq!(bench(&out, "crash in=start", "--list").exits(0).stdout.matches(": benchmark").count(), 9);
+    assert_eq!(bench(&out, "crash in=start", "--list").exits(0).stdout.matches(": benchmark").count(), 11);
     bench(&out, "", "--test").exits(0).says("Success");
     bench(&out, "lose in=clEnqueueWriteBuffer", "--test").exits(1).says("wrong-data");
     assert!(out.runs().is_empty());

@@ -53,7 +53,7 @@ fn ab_spreads_a_cases_turns_over_the_round_and_each_side_goes_first_as_often() {
 #[test]
 fn a_fault_in_one_turn_gives_that_side_one_row_and_spares_the_other() {
     let out = Scratch::new();
-    // A turn at a slow case is three transfers, so the eighth comes in the third turn.
+    // A turn at a slow case is two transfers, so the eighth comes in the fourth turn.
     let rules = "delay=0.001 in=clEnqueueWriteBuffer; crash in=clEnqueueWriteBuffer min=32768 nth=8 once=crashed";
     let arguments = format!("ab {CASES} --rounds 2 --new-env 'TEST_DRIVER={rules}'");
     out.on_test_driver("", &arguments).exits(1).says("was ok, now crashed");
@@ -61,7 +61,7 @@ fn a_fault_in_one_turn_gives_that_side_one_row_and_spares_the_other() {
         let rows: Vec<Row> = read_csv(&run.join("rounds.csv"));
         (rows.len(), rows.iter().filter(|row| row.status == "crashed").count())
     });
-    assert_eq!(statuses.collect_vec(), [(24, 0), (24, 2)]);
+    assert_eq!(statuses.collect_vec(), [(40, 0), (40, 2)]);
 }
 
 #[test]
