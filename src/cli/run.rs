@@ -20,7 +20,7 @@ use crate::{
         comparison::{self, Format},
     },
     store::{Out, Run},
-    text::say,
+    text::{remark, say},
 };
 
 #[derive(Args, Debug)]
@@ -94,7 +94,14 @@ impl Options {
 
     /// The user has not asked for this comparison, so it does not change the exit code.
     fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) -> Result<()> {
-        let Some((old_folder, old)) = plan::previous(out, new) else { return Ok(()) };
+        let Some((old_folder, old)) = plan::previous(out, new) else {
+            if self.judging.format() != Format::Text {
+                remark(
+                    "warning: there is no verdict to print: no earlier run compares with this one, and no --baseline was given",
+                );
+            }
+            return Ok(());
+        };
         let rules = Rules { must_detect: None, purpose: Purpose::Previous, ..self.judging.rules() };
         let (old, new) = ([&old], [new]);
         let comparison = Comparison::of(&old, &new, &rules);
