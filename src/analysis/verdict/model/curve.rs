@@ -185,8 +185,7 @@ impl Columns {
     fn table(&self, layout: &Layout, cases: &[Case]) -> Table {
         let is_control = cases[0].series.is_control();
         let control = |series: Series, case: &Case| self.controls.get(&series.at(case.size)).filter(|_| !is_control);
-        let controls =
-            Series::CONTROLS.iter().filter(|&&series| cases.iter().any(|case| control(series, case).is_some()));
+        let measured = Series::CONTROLS.map(|series| cases.iter().any(|case| control(series, case).is_some()));
         let has_typical = cases.iter().all(|case| self.typical.contains_key(case));
 
         let mut rounds = vec![Vec::with_capacity(cases.len()); self.logs[&cases[0]].len()];
@@ -208,7 +207,7 @@ impl Columns {
         } else {
             Design::Unpaired([old, new].map(by_run))
         };
-        Table::new(&cells, cases.len(), controls.count(), has_typical)
+        Table::new(&cells, cases.len(), measured.into(), has_typical)
     }
 }
 

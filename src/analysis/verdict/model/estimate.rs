@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use glam::{BVec3, DVec3};
+
 use super::{
     shift::Shift,
     slopes::Slopes,
@@ -46,7 +48,7 @@ impl Estimate {
         let moments = table.moments(&neighbours);
         let scale = if neighbours.len() >= SIZES_FOR_SCALE { moments.variance / neighbours.len() as f64 } else { 1.0 };
         let own = samples.shift(|sample| sample.log);
-        if table.controls == 0 {
+        if !table.controls.any() {
             return Some(Self { measured: own.mean, net: own, scale, slope_variance: 0.0, unexplained: [0.0; 2] });
         }
 
@@ -87,6 +89,7 @@ impl Estimate {
 
 /// How the controls shifted over some sizes.
 struct Controls {
+    /// Weighted towards the steadier ones.
     mean: Shift,
     /// The shifts of a transfer that they allow. Zero is always among them.
     least: f64,
@@ -94,10 +97,15 @@ struct Controls {
 }
 
 impl Controls {
-    fn of(samples: &Samples, count: usize) -> Self {
-        let shifts = samples.difference().machine.truncate();
+    fn of(samples: &Samples, measured: BVec3) -> Self {
+        // Waking a thread can swing tenfold more than any transfer does. So a control that is noisier than the first is
+        // scaled down to it.
+        let errors = DVec3::from_array([0, 1, 2].map(|index| samples.shift(|it| it.machine[index]).standard_error()));
+        let scales = DVec3::select(measured, (errors.x / errors).min(DVec3::ONE), DVec3::ZERO);
+        let weights = scales * scales / scales.length_squared();
+        let shifts = scales * samples.difference().machine.truncate();
         Self {
-            mean: samples.shift(|sample| sample.machine.truncate().element_sum() / count as f64),
+            mean: samples.shift(|sample| weights.dot(sample.machine.truncate())),
             least: STEEPEST * shifts.min_element().min(0.0),
             most: STEEPEST * shifts.max_element().max(0.0),
         }

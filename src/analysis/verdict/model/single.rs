@@ -1,6 +1,6 @@
 //! The model for one figure that is no series of cases, such as a design's latency in `frame`.
 
-use glam::DVec4;
+use glam::{BVec3, DVec4};
 
 use super::{
     estimate::Estimate,
@@ -19,7 +19,7 @@ const MOST_CONTROLS: usize = 3;
 pub struct Block {
     /// The logarithm of the figure.
     pub log: f64,
-    /// Those of up to three timings of the host alone, taken with it.
+    /// Those of up to three timings of the host alone, taken with it. The first is that of a copy.
     pub controls: Vec<f64>,
 }
 
@@ -48,7 +48,8 @@ pub fn judge(old: &[Block], new: &[Block], margin: Percent, tests: usize) -> Opt
         Sample { log: block.log, machine }
     };
     let cells = [old, new].map(|blocks| vec![blocks.iter().map(|block| vec![Some(sample(block))]).collect()]);
-    let estimate = Estimate::of(&Table::new(&Design::Unpaired(cells), 1, controls, false), &(0..1), 0.0)?;
+    let measured = BVec3::from_array([0, 1, 2].map(|index| index < controls));
+    let estimate = Estimate::of(&Table::new(&Design::Unpaired(cells), 1, measured, false), &(0..1), 0.0)?;
 
     let slowdown = estimate.of_driver(Direction::Slower);
     let needed = margin.logarithm() + slowdown.error_at(LEVEL / tests.max(1) as f64);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use derive_more::{Add, Div, Sub, Sum};
-use glam::DVec4;
+use glam::{BVec3, DVec4};
 use itertools::Itertools;
 
 use super::{shift::Shift, slopes::Moments};
@@ -76,14 +76,14 @@ pub struct Table {
     /// By run and round.
     totals: Design<Vec<Vec<Totals>>>,
     moments: Vec<Moments>,
-    /// How many controls were measured.
-    pub controls: usize,
+    /// Which of the controls were measured.
+    pub controls: BVec3,
     pub has_typical: bool,
 }
 
 impl Table {
     /// Each of the `sizes` has [`FEWEST_ROUNDS`] on each side.
-    pub fn new(cells: &Design<Cells>, sizes: usize, controls: usize, has_typical: bool) -> Self {
+    pub fn new(cells: &Design<Cells>, sizes: usize, controls: BVec3, has_typical: bool) -> Self {
         let running_totals = |round: &Vec<Option<Sample>>| {
             let mut totals = Vec::with_capacity(sizes + 1);
             totals.push((Sample::default(), 0));
