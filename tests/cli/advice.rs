@@ -208,3 +208,36 @@ fn in_place_advice_says_so_where_no_ordinary_loop_was_measured() {
     let out = stored(run.with(|environment| environment.cases.retain(|case| case.series.variant != Variant::Scalar)));
     out.command("advise --upload 4MiB").exits(0).says("an ordinary loop may be far slower");
 }
+
+#[test]
+fn a_pinned_array_competes_as_a_way_to_work_in_place() {
+    let out = stored(standard().slowed("download/read-write/none/pinned-in-place", Bytes(0), 0.5));
+    let [item] = advice(&out, "--download 4MiB --variant in-place").try_into().unwrap();
+    assert_eq!(item["series"], "download/read-write/none/pinned-in-place");
+    out.command("advise --download 4MiB").exits(0).says("clEnqueueReadBuffer with a pinned array");
+}
+
+#[test]
+fn an_uncached_mapping_is_not_advised_for_working_in_place() {
+    let run = "run --job download --method read-write,map --flag none --variant in-place,scalar \
+        --sizes 256KiB,512KiB --rounds 5";
+    for (uncached, method) in [("", "map"), ("uncached=300", "read-write")] {
+        let out = Scratch::new();
+        let printed = out.on_test_driver(&format!("delay=0.004 in=clEnqueueReadBuffer; {uncached}"), run).exits(0);
+        assert_eq!(printed.stdout.contains("An ordinary loop"), method != "map", "{}", printed.stdout);
+        let [item] = advice(&out, "").try_into().unwrap();
+        assert_eq!((&item["method"], &item["holds_for_ordinary_loop"]), (&json!(method), &json!(true)));
+    }
+}
+
+#[test]
+fn with_an_rk3588s_map_times_zero_copy_is_decided() {
+    let run = "run --job map-call --sizes 64KiB,8MiB --rounds 8";
+    for (board, verdict) in [("rk3588", "yes, nothing is copied"), ("rk3588=copying", "no, the map copies")] {
+        let out = Scratch::new();
+        let printed = out.on_test_driver(board, run).exits(0).stdout.replace('\n', " ");
+        assert!(printed.contains("With flag none, alloc-host-ptr") && !printed.contains("cannot tell"), "{printed}");
+        assert!(printed.contains(verdict), "{printed}");
+        assert_eq!(printed.contains("nothing is copied"), board == "rk3588", "{printed}");
+    }
+}

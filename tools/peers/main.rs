@@ -1,6 +1,7 @@
 //! Times clbandwidth, clpeak and a hand-written C loop turn by turn, and prints the ratios. `make peers` runs it.
 
 mod contestants;
+mod recipes;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -45,7 +46,7 @@ const TUNED: [[&str; 2]; 9] = [
 
 #[derive(Parser)]
 struct Options {
-    #[arg(value_enum, default_values = ["plain", "tuned", "peak"])]
+    #[arg(value_enum, default_values = ["plain", "tuned", "recipes", "peak"])]
     contests: Vec<Contest>,
     #[arg(long, default_value = "target/release/clbandwidth")]
     clbandwidth: PathBuf,
@@ -73,6 +74,8 @@ enum Contest {
     Plain,
     /// Tuned methods against plain ones, at each size
     Tuned,
+    /// The programs of `advise --code` against our figures
+    Recipes,
     /// Everything against clpeak, at its size
     Peak,
 }
@@ -93,6 +96,7 @@ fn main() -> Result<()> {
             Contest::Tuned => duel(&options, &target, "the plain method", &TUNED, |contestants, series, size| {
                 contestants.ours(case(series, size)?)
             })?,
+            Contest::Recipes => recipes::contest(&target, options.rounds)?,
             Contest::Peak => peak(&options, &target)?,
         }
     }

@@ -7,6 +7,7 @@ use super::{
     rivals::{broken_ways, way},
 };
 use crate::{
+    analysis::verdict::has_impossible_cpu_times,
     case::{FIRST_REVISION, Job, Method, Series, Variant},
     store::Environment,
 };
@@ -45,6 +46,11 @@ impl Contest<'_> {
         slow_loops
             .chain(conditions.into_iter().filter_map(|(holds, reservation)| holds.then_some(reservation)))
             .collect()
+    }
+
+    /// False for a run whose CPU times cannot be true.
+    pub fn can_compare_cpu_times(&self, environment: &Environment) -> bool {
+        !has_impossible_cpu_times(environment, self.summary)
     }
 
     /// Whether that is shown. `None` unless the host works in place.

@@ -19,7 +19,7 @@ const TOO_FAST_TO_SEND: f64 = 0.02;
 const AS_SLOW_AS_A_COPY: f64 = 0.5;
 /// A smaller copy takes no longer than the fixed cost varies by.
 const LARGE_ENOUGH: Bytes = Bytes::mib(1);
-/// Two maps that both copy, or both do not, differ by less than this in how they grow.
+/// Two maps that both copy, or both do not, differ in time by less than this.
 const ANOTHER_KIND_OF_WORK: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,17 +53,24 @@ pub struct MapEvidence {
     pub largest: (Bytes, Seconds),
     /// Of the largest size.
     pub memcpy: Seconds,
-    /// From the smallest size to the largest, as a share of `memcpy`: low, then high.
-    growth: (f64, f64),
+    series: Series,
     backing: Option<Backing>,
+}
+
+impl MapEvidence {
+    /// Whether its time is shown to grow with size.
+    fn grows(&self) -> bool {
+        matches!(self.copying, Copying::Yes | Copying::LikeCacheUpkeep)
+    }
 }
 
 pub fn map_evidence(summary: &Summary, device: &Device) -> Vec<MapEvidence> {
     let calls = measured_series(summary).into_iter().filter(|series| series.job == Job::MapCall);
     let by_time = calls.filter_map(|series| by_time(summary, series, device)).collect_vec();
     let decide = |map: &MapEvidence| {
-        let more = (map.copying == Copying::LikeCacheUpkeep).then(|| by_other_evidence(map, &by_time, device));
-        let (copying, reason) = more.flatten().unwrap_or((map.copying, map.reason));
+        let is_undecided = matches!(map.copying, Copying::LikeCacheUpkeep | Copying::TooLittleEvidence);
+        let other = (is_undecided && device.unified_memory).then(|| by_other_evidence(map, &by_time, summary, device));
+        let (copying, reason) = other.flatten().unwrap_or((map.copying, map.reason));
         MapEvidence { copying, reason, ..*map }
     };
     by_time.iter().map(decide).collect()
@@ -98,23 +105,30 @@ fn by_time(summary: &Summary, series: Series, device: &Device) -> Option<MapEvid
         smallest: (least, small.seconds),
         largest: (most, large.seconds),
         memcpy: memcpy.seconds,
-        growth: (low - fixed, high - fixed),
+        series,
         backing: large.backing,
     })
 }
 
-fn by_other_evidence(map: &MapEvidence, all: &[MapEvidence], device: &Device) -> Option<(Copying, Reason)> {
+fn by_other_evidence(map: &MapEvidence, all: &[MapEvidence], summary: &Summary, device: &Device) -> Option<(Copying, Reason)> {
+    let at_largest = |of: &MapEvidence| figure(summary, of.series.at(map.largest.0));
     let is_much_slower = |slow: &MapEvidence, fast: &MapEvidence| {
-        slow.copying != Copying::TooLittleEvidence && slow.growth.0 > ANOTHER_KIND_OF_WORK * fast.growth.1
+        let ratio = Ratio::of(at_largest(slow).zip(at_largest(fast)));
+        slow.grows() && ratio.is_some_and(|ratio| ratio.interval().0 > ANOTHER_KIND_OF_WORK)
     };
     let mut others = all.iter().filter(|other| other.flag != map.flag);
     if map.flag != Flag::UseHostPtr {
+        let could_be_upkeep = map.grows() || map.largest.1 < map.memcpy * AS_SLOW_AS_A_COPY;
         return match others.find(|other| other.flag == Flag::UseHostPtr) {
-            Some(wrapping) if is_much_slower(wrapping, map) => Some((Copying::No, Reason::UseHostPtrIsSlower)),
-            _ => Some((by_backing(map, device)?, Reason::Backing(map.backing?))),
+            Some(wrapping) if could_be_upkeep && is_much_slower(wrapping, map) => Some((Copying::No, Reason::UseHostPtrIsSlower)),
+            _ if map.grows() => Some((by_backing(map, device)?, Reason::Backing(map.backing?))),
+            _ => None,
         };
     }
     // Its pointer is always the caller's memory, so its own backing says nothing.
+    if !map.grows() {
+        return None;
+    }
     if others.clone().any(|other| is_much_slower(map, other)) {
         return Some((Copying::Yes, Reason::UseHostPtrIsSlower));
     }

@@ -153,7 +153,7 @@ impl Row {
             seconds,
             cpu_seconds: cpu,
             baseline_seconds,
-            baseline_cpu_seconds: baseline_cpu,
+            baseline_cpu_seconds: baseline_cpu.filter(|_| contest.can_compare_cpu_times(environment)),
             extrapolated,
         });
         row

@@ -34,6 +34,9 @@ pub struct Advice {
     new_buffers: costs::Table,
     /// What a reader must know before acting, and what to run to learn more.
     pub notes: Vec<notes::Note>,
+    /// The one of them that names the methods which the run left out.
+    #[serde(skip)]
+    unmeasured: Option<notes::Note>,
     #[serde(skip)]
     pub duels: Vec<Duel>,
 }
@@ -49,7 +52,8 @@ impl Advice {
         let reservations = answers.iter().flat_map(|answer| &answer.rows).flat_map(|row| row.reservations.clone());
         let sizes = question.sizes.values().copied().collect_vec();
         let mut notes = notes::on_reservations(reservations, &sizes, environment);
-        notes.extend(notes::on_unmeasured(&unmeasured(&asked, environment)));
+        let unmeasured = notes::on_unmeasured(&unmeasured(&asked, environment));
+        notes.extend(unmeasured.clone());
 
         let one_way = asked.iter().filter(|contest| contest.job.is_one_way());
         let duels = one_way.cartesian_product([Method::ReadWrite, Method::Copy]);
@@ -60,6 +64,7 @@ impl Advice {
             duels: duels.filter_map(|(contest, rival)| contest.duel(rival)).collect(),
             answers,
             notes,
+            unmeasured,
         }
     }
 

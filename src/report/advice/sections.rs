@@ -19,7 +19,7 @@ use crate::{
     units::Seconds,
 };
 
-const NOTHING: &str = "No advice: each transfer in this run gave wrong data or was not measured.";
+const NOTHING: &str = "No advice: this run has no transfer that was measured without a fault.";
 
 impl Advice {
     /// A fault of the driver comes before any advice.
