@@ -52,24 +52,29 @@ impl Ranking {
 }
 
 fn advised_times(contest: &Contest) -> BTreeMap<Bytes, Seconds> {
-    let choices = contest.choices();
-    let times = contest.sizes.iter().filter_map(|&size| {
-        let choice = choices.iter().find(|choice| (choice.from..=choice.to).contains(&size))?;
-        Some((size, contest.figure(choice.series.at(size))?.seconds))
-    });
+    let times = contest
+        .sizes
+        .iter()
+        .filter_map(|&size| Some((size, contest.figure(contest.choice_at(size).series.at(size))?.seconds)));
     times.collect()
 }
 
 impl Times {
-    /// The index of the fastest run, unless the next is level with it.
-    pub fn leader(&self) -> Option<usize> {
-        self.seconds.iter().position_min_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| self.lead() > LEVEL_WITHIN)
+    /// The indices of the fastest run and of those that are level with it.
+    pub fn leaders(&self) -> Vec<usize> {
+        let fastest = self.fastest();
+        self.seconds.iter().positions(|time| time.0 <= fastest * LEVEL_WITHIN).collect()
     }
 
-    /// How many times as fast as the next the fastest run is.
-    pub fn lead(&self) -> f64 {
-        let mut times = self.seconds.iter().map(|time| time.0).sorted_by(f64::total_cmp);
-        times.next_tuple().map_or(1.0, |(fastest, next)| next / fastest)
+    /// How many times as fast as the best of the others the fastest run is. `None` if all are level.
+    pub fn lead(&self) -> Option<f64> {
+        let fastest = self.fastest();
+        let factors = self.seconds.iter().map(|time| time.0 / fastest);
+        factors.filter(|&factor| factor > LEVEL_WITHIN).min_by(f64::total_cmp)
+    }
+
+    fn fastest(&self) -> f64 {
+        self.seconds.iter().map(|time| time.0).fold(f64::INFINITY, f64::min)
     }
 
     pub fn speed_over_first(&self, run: usize) -> f64 {

@@ -15,10 +15,13 @@ use super::chart::{Chart, Colour};
 use crate::{store::Out, text::printable};
 
 const FILE: &str = "index.html";
-const SHARED_TEMPLATES: [(&str, &str); 5] = [
+const SHARED_TEMPLATES: [(&str, &str); 8] = [
     ("base.html", include_str!("templates/base.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("advice.html", include_str!("templates/advice.html")),
+    ("size_box.html", include_str!("templates/size_box.html")),
+    ("size_box.js", include_str!("templates/size_box.js")),
+    ("sizes.js", include_str!("templates/sizes.js")),
     ("page.css", include_str!("templates/page.css")),
     ("page.js", include_str!("templates/page.js")),
 ];

@@ -11,11 +11,11 @@ use super::{
     chart::{Axis, Chart, Colour, Line, Panel, Point, Style},
     page::{self, Link},
     run::{About, Faults, has_bandwidth, points},
-    words::{headline, situation, size_range, times_range, way},
+    words::{count, headline, situation, size_range, times_range, way},
 };
 use crate::{
     analysis::{
-        ranking::{LEVEL_WITHIN, Ranking},
+        ranking::{LEVEL_WITHIN, Ranking, Times},
         summary::{Summary, measured_series, summarise},
     },
     store::{Out, Run},
@@ -55,6 +55,7 @@ pub fn publish(out: &Out, runs: &[Run]) -> Result<PathBuf> {
     let rankings = Ranking::all(&sides.iter().map(|side| &side.summary).collect_vec());
     let content = context! {
         fastest => fastest(&sides, &rankings),
+        level_within => format!("{:.0}%", (LEVEL_WITHIN - 1.0) * 100.0),
         leads => Serde(rankings.iter().map(|ranking| leads(&sides, ranking)).collect_vec()),
         sides => columns.collect_vec(),
         setup => Serde(setup(&sides)),
@@ -67,35 +68,36 @@ pub fn publish(out: &Out, runs: &[Run]) -> Result<PathBuf> {
     page::write(&folder, include_str!("templates/side_by_side.html"), &charts, content)
 }
 
-/// `A is the fastest in 40 of 56 cases, B in 12. In 4, the two fastest are within 10% of each other.`
-fn fastest(sides: &[Side], rankings: &[Ranking]) -> Option<String> {
-    let leaders = rankings.iter().flat_map(|ranking| &ranking.sizes).map(|size| size.leader()).collect_vec();
-    let wins = leaders.iter().flatten().counts().into_iter().sorted_by_key(|&(side, wins)| (Reverse(wins), side));
-    let mut wins = wins.map(|(&side, wins)| (sides[side].letter, wins));
-    let within = format!("within {:.0}% of each other", (LEVEL_WITHIN - 1.0) * 100.0);
-    let Some((letter, most)) = wins.next() else {
-        return (!leaders.is_empty())
-            .then(|| format!("No run is the fastest: at every size the two best are {within}."));
-    };
-    let others = wins.map(|(letter, wins)| format!(", {letter} in {wins}")).join("");
-    let level = match leaders.iter().filter(|leader| leader.is_none()).count() {
-        0 => String::new(),
-        cases => format!(" In {cases}, the two best are {within}."),
-    };
-    Some(format!("{letter} is the fastest in {most} of {} cases{others}.{level}", leaders.len()))
+/// `A is the fastest in 40 of 56 cases. B is the fastest in 12. A and B are level in 4.`
+fn fastest(sides: &[Side], rankings: &[Ranking]) -> String {
+    let leaders = rankings.iter().flat_map(|ranking| &ranking.sizes).map(Times::leaders).collect_vec();
+    let counts = leaders.iter().counts().into_iter();
+    let by_count = counts.sorted_by_key(|&(leaders, cases)| (leaders.len(), Reverse(cases), leaders));
+    let mut sentences = by_count.enumerate().map(|(index, (these, cases))| {
+        let outcome = if these.len() == sides.len() { "level" } else { "the fastest" };
+        let of_all = if index == 0 { format!(" of {}", count(leaders.len(), "case")) } else { String::new() };
+        format!("{} {outcome} in {cases}{of_all}.", subject(sides, these))
+    });
+    sentences.join(" ")
 }
 
 /// A situation, and who leads in it over each range of sizes.
 fn leads(sides: &[Side], ranking: &Ranking) -> (String, Vec<String>) {
-    let ranges = ranking.sizes.chunk_by(|a, b| a.leader() == b.leader()).map(|range| {
+    let ranges = ranking.sizes.chunk_by(|a, b| a.leaders() == b.leaders()).map(|range| {
+        let outcome = match &range.iter().filter_map(Times::lead).collect_vec()[..] {
+            [] => "level".into(),
+            factors => format!("{} as fast", times_range(factors)),
+        };
         let sizes = size_range(range[0].size, range[range.len() - 1].size);
-        let factor = times_range(&range.iter().map(|size| size.lead()).collect_vec());
-        match range[0].leader() {
-            Some(side) => format!("{} is {factor} as fast at {sizes}", sides[side].letter),
-            None => format!("level at {sizes}"),
-        }
+        format!("{} {outcome} at {sizes}", subject(sides, &range[0].leaders()))
     });
     (situation(ranking.job, ranking.variant), ranges.collect())
+}
+
+/// `A is`, or `A and B are`.
+fn subject(sides: &[Side], indices: &[usize]) -> String {
+    let letters = indices.iter().map(|&index| sides[index].letter).join(" and ");
+    format!("{letters} {}", if indices.len() == 1 { "is" } else { "are" })
 }
 
 fn ratio_chart(sides: &[Side], rankings: &[Ranking]) -> Option<Chart> {

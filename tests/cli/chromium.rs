@@ -47,9 +47,7 @@ impl Chromium {
         self.call("Emulation.setDeviceMetricsOverride", screen);
         let since = self.events.len();
         self.call("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        while self.events[since..].iter().all(|event| event["method"] != "Page.loadEventFired") {
-            self.receive();
-        }
+        self.wait_for_page(since);
     }
 
     #[track_caller]
@@ -60,13 +58,59 @@ impl Chromium {
         reply["result"]["value"].take()
     }
 
+    /// The text that is shown of the first element that matches.
+    #[track_caller]
+    pub fn text(&mut self, selector: &str) -> String {
+        let script =
+            format!("(element => element.innerText ?? element.textContent)(document.querySelector({selector:?}))");
+        self.evaluate(&script).as_str().unwrap().to_owned()
+    }
+
+    /// `medium` is `screen` or `print`, and `theme` is `light` or `dark`.
+    pub fn emulate(&mut self, medium: &str, theme: &str) {
+        let features = json!([{"name": "prefers-color-scheme", "value": theme}]);
+        self.call("Emulation.setEmulatedMedia", json!({"media": medium, "features": features}));
+    }
+
+    pub fn focus(&mut self, selector: &str) {
+        self.evaluate(&format!("document.querySelector({selector:?}).focus()"));
+    }
+
+    pub fn press(&mut self, key: &str) {
+        for kind in ["rawKeyDown", "keyUp"] {
+            // Chromium moves the focus only for Tab's key code.
+            let code = if key == "Tab" { 9 } else { 0 };
+            self.call("Input.dispatchKeyEvent", json!({"type": kind, "key": key, "windowsVirtualKeyCode": code}));
+        }
+    }
+
+    /// Types over what is in a box.
+    pub fn fill(&mut self, selector: &str, text: &str) {
+        self.focus(selector);
+        self.evaluate("document.activeElement.select(); document.execCommand('delete')");
+        self.call("Input.insertText", json!({"text": text}));
+    }
+
+    /// Clicks a link, and waits for its page.
+    pub fn follow(&mut self, selector: &str) {
+        let since = self.events.len();
+        self.click(selector);
+        self.wait_for_page(since);
+    }
+
+    fn wait_for_page(&mut self, since: usize) {
+        while self.events[since..].iter().all(|event| event["method"] != "Page.loadEventFired") {
+            self.receive();
+        }
+    }
+
     /// Scrolls to an element, and moves the mouse to its middle.
     pub fn point_at(&mut self, selector: &str) -> Value {
         let middle = self.evaluate(&format!(
             "(async element => {{
                 element.scrollIntoView({{block: 'center'}});
                 for (const frame of [1, 2]) await new Promise(requestAnimationFrame);
-                const box = element.getBoundingClientRect();
+                const box = element.getClientRects()[0];
                 return {{x: box.x + box.width / 2, y: box.y + box.height / 2}};
             }})(document.querySelector({selector:?}))"
         ));

@@ -4,6 +4,7 @@ mod advice;
 mod bad_drivers;
 mod boards;
 mod browser;
+mod browser_size_box;
 mod chaos;
 mod check;
 mod chromium;

@@ -37,7 +37,7 @@ pub fn closing(run: &Run) -> String {
         let reservations = answers.iter().flat_map(|answer| &answer.rows).flat_map(|row| row.reservations.clone());
         let reservations = reservations.filter(|&reservation| reservation != Reservation::TooNoisy);
         let mut notes = advice.zero_copy_note().into_iter().collect_vec();
-        notes.extend(notes::on_reservations(reservations, &[], &run.environment));
+        notes.extend(notes::on_reservations(reservations, "", &run.environment));
         notes.extend(advice.unmeasured.clone());
         let more = [
             ("More, and your size in ms:", "clbandwidth advise --upload 1080p:nv12 --download 640x640x3:f32"),

@@ -50,10 +50,12 @@ struct Segment {
     calls: String,
     colour: Colour,
     seconds: Linear,
+    is_baseline: bool,
     /// `None` for the baseline itself, and where that does not work.
     saved: Option<Linear>,
     cpu_saved: Option<Linear>,
     saves: &'static str,
+    /// `@SIZES@` stands for the sizes that were asked about.
     notes: Vec<Note>,
 }
 
@@ -116,10 +118,11 @@ impl Segment {
             calls: usage_with_flag(series),
             colour: Colour::of(series.method),
             seconds: segment.seconds,
+            is_baseline: series == contest.baseline(),
             saved: baseline.map(|(seconds, _)| seconds - segment.seconds),
             cpu_saved: baseline.map(|(_, cpu)| cpu - segment.cpu),
             saves: if reservations.contains(&Reservation::NonBlockingBaseline) { "saves at most" } else { "saves" },
-            notes: notes::on_reservations(reservations, &[], environment),
+            notes: notes::on_reservations(reservations, "@SIZES@", environment),
         }
     }
 }

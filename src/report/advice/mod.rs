@@ -50,7 +50,7 @@ impl Advice {
         let answer = |contest: &Contest| Answer::new(contest, question.sizes.get(&contest.job).copied(), environment);
         let answers = asked.iter().map(answer).collect_vec();
         let reservations = answers.iter().flat_map(|answer| &answer.rows).flat_map(|row| row.reservations.clone());
-        let sizes = question.sizes.values().copied().collect_vec();
+        let sizes = question.sizes.values().sorted().dedup().map(|size| size.0).join(",");
         let mut notes = notes::on_reservations(reservations, &sizes, environment);
         let unmeasured = notes::on_unmeasured(&unmeasured(&asked, environment));
         notes.extend(unmeasured.clone());

@@ -11,7 +11,6 @@ use crate::{
     case::Method,
     report::words::{method_name, times},
     store::{Environment, MOST_ROUNDS},
-    units::Bytes,
 };
 
 /// This many times the rounds halves an interval.
@@ -36,10 +35,10 @@ impl Note {
     }
 }
 
-/// Each kind is told once. `sizes` are those that were asked about.
+/// Each kind is told once. `sizes` are those that were asked about, as `--sizes` takes them.
 pub fn on_reservations(
     reservations: impl IntoIterator<Item = Reservation>,
-    sizes: &[Bytes],
+    sizes: &str,
     environment: &Environment,
 ) -> Vec<Note> {
     let reservations = reservations.into_iter().collect_vec();
@@ -49,10 +48,7 @@ pub fn on_reservations(
     });
     let slow_loops = slow_loops.collect_vec();
     let run = |options: &str| Some(format!("clbandwidth run {options}").trim_end().to_owned());
-    let at_sizes = match sizes {
-        [] => String::new(),
-        _ => format!("--sizes {}", sizes.iter().sorted().dedup().map(|size| size.0).join(",")),
-    };
+    let at_sizes = if sizes.is_empty() { String::new() } else { format!("--sizes {sizes}") };
     let rounds = environment.rounds.saturating_mul(MORE_ROUNDS).clamp(FEWEST_SUGGESTED, MOST_ROUNDS);
     let note = |reservation: &Reservation| match reservation {
         Reservation::BrokenBaseline => {

@@ -178,7 +178,7 @@ impl<'a> Plot<'a> {
 
     fn most_x_ticks(&self) -> usize {
         let label_width = match &self.chart.x {
-            Axis::Steps(labels) => labels.iter().map(|label| Font::SMALL.width(label)).max().unwrap_or(0),
+            Axis::Steps(labels) => labels.iter().map(|label| Font::SMALL.width(label) + 16).max().unwrap_or(0),
             _ => Font::SMALL.width("256 MiB"),
         };
         ((self.size.0 - LEFT - RIGHT) / (label_width + 12)).clamp(2, 9) as usize

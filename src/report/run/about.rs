@@ -100,6 +100,7 @@ fn setup(environment: &Environment, name: &str) -> Vec<(String, String)> {
         ("platform version", Some(device.platform_version.clone())),
         ("device version", Some(device.device_version.clone())),
         ("driver version", Some(device.driver_version.clone())),
+        ("driver library", device.library_id.clone()),
         ("import extensions", Some(device.import_extensions.join(", "))),
         ("host memory", setup.machine.memory.map(|memory| memory.to_string())),
         ("board name", environment.board.clone()),

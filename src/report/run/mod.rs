@@ -4,6 +4,7 @@ mod about;
 mod curves;
 mod duel_chart;
 mod problems;
+mod size_box;
 mod summary_csv;
 mod winners;
 
@@ -37,7 +38,8 @@ pub fn write_page(out: &Out, run: &Run) -> Result<PathBuf> {
         about => Serde(about),
         has_duels => !advice.duels.is_empty(),
         advice => Serde(advice),
-        winners => Serde(winners::Grid::new(&summary)),
+        winners => Serde(winners::Grid::new(&summary, &run.environment)),
+        size_box => Serde(size_box::SizeBox::new(run, &summary)),
         faults => Serde(Faults::new(&summary)),
         problems => Serde(problems::groups(&summary)),
     };
