@@ -60,6 +60,9 @@ built_by() {
   cargo "$@" --message-format json-render-diagnostics | sed -n 's|.*"executable":"\([^"]*/clbandwidth\)".*|\1|p' | tail -n 1
 }
 
+# The binary that `make test` builds. `cargo build` would build another, as the tests turn on more features.
+tested_binary() { built_by test --workspace --locked --test cli --no-run; }
+
 # Sets `scratch` to a folder that goes when the script ends, as do the script's background jobs.
 need_scratch() {
   scratch=$(mktemp -d)

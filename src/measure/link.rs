@@ -27,7 +27,7 @@ const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 const LAST_MESSAGE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A wait is made of this many short ones, so that time spent suspended (Ctrl-Z) is not held against the driver.
 const TICKS: u32 = 20;
-/// A driver that keeps computing gets this many time-outs to start. One that hangs may also spin.
+/// A driver that keeps computing gets this many time-outs to compile. One that hangs there may also spin.
 const TIMEOUTS_TO_COMPILE: u32 = 10;
 /// Larger transfers get more time in proportion.
 const SIZE_PER_TIMEOUT: Bytes = Bytes::mib(256);

@@ -3,29 +3,37 @@
 
 use std::{
     fs::File,
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        OnceLock,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
 };
 
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::protocol::{self, AnyRequest, Notice};
+use crate::protocol::{self, Notice};
 
 /// Of a period. It is small, as other programs may take most of the CPU.
 const LEAST_SHARE_OF_CPU: f64 = 0.02;
 
-/// Answers the request. If a driver may compile for it, a [`Notice`] goes out for each period in which the process
-/// has used the CPU. Nothing runs beside any other request, so no timing is disturbed.
-pub fn while_answering<T>(request: AnyRequest, mut output: &File, answer: impl FnOnce(AnyRequest) -> T) -> T {
-    if !matches!(request, AnyRequest::ListDevices(_) | AnyRequest::Open(_) | AnyRequest::RunCheck(_)) {
-        return answer(request);
-    }
+static OUTPUT: OnceLock<File> = OnceLock::new();
+
+/// Names the stream that the parent reads.
+pub fn send_to(output: File) {
+    OUTPUT.get_or_init(|| output);
+}
+
+/// Does work in which a driver may compile. A [`Notice`] goes out for each period in which the process has used the
+/// CPU. At all other times nothing runs here, so no timing is disturbed, and a transfer that spins is still a hang.
+pub fn while_compiling<T>(work: impl FnOnce() -> T) -> T {
+    let Some(mut output) = OUTPUT.get() else { return work() };
     thread::scope(|scope| {
-        let (_until_answered, answered) = mpsc::channel::<()>();
+        let (_until_done, done) = mpsc::channel::<()>();
         scope.spawn(move || {
             let mut before = cpu_time();
-            while answered.recv_timeout(Notice::PERIOD) == Err(RecvTimeoutError::Timeout) {
+            while done.recv_timeout(Notice::PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let now = cpu_time();
                 if now.saturating_sub(before) > Notice::PERIOD.mul_f64(LEAST_SHARE_OF_CPU) {
                     let _ = protocol::send(&mut output, &Notice::Computing);
@@ -33,7 +41,7 @@ pub fn while_answering<T>(request: AnyRequest, mut output: &File, answer: impl F
                 before = now;
             }
         });
-        answer(request)
+        work()
     })
 }
 

@@ -40,13 +40,14 @@ pub fn serve() -> io::Result<()> {
         process::fork_under_watch(&mut output)?;
     }
     process::steady_malloc();
+    keep_alive::send_to(output.try_clone()?);
     let mut worker = Worker::default();
     let requests = process::requests(output.try_clone()?);
     if let Some(settings) = pending_start {
         protocol::send(&mut output, &worker.start(settings))?;
     }
     for message in requests {
-        let answer = keep_alive::while_answering(message.decode()?, &output, |request| worker.answer(request, &output));
+        let answer = worker.answer(message.decode()?, &output);
         protocol::send(&mut output, &answer)?;
     }
     Ok(())

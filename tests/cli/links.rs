@@ -57,11 +57,21 @@ fn a_phone_that_stays_away_stops_the_run_and_no_case_is_blamed() {
 
 #[test]
 fn a_driver_that_compiles_for_longer_than_the_time_out_is_waited_for() {
-    for call in ["clGetDeviceIDs", "clBuildProgram"] {
+    // The second program is the one for images, which is built in their first case.
+    for call in ["clGetDeviceIDs", "clBuildProgram nth=1", "clBuildProgram nth=2"] {
         let out = Scratch::new();
         let rules = format!("burn=4 in={call} once=compiled");
-        out.with_kernels_compiled().on_test_driver(&rules, &format!("{RUN} --timeout 3")).exits(0);
+        let run = "run --job upload --method image-read-write --sizes 4KiB --rounds 1 --timeout 3";
+        out.with_kernels_compiled().on_test_driver(&rules, run).exits(0);
         assert!(out.path().join("compiled").exists());
         assert!(out.rows().iter().all(|row| row.status == "ok"));
     }
+}
+
+#[test]
+fn a_transfer_that_keeps_the_cpu_busy_still_times_out() {
+    let out = Scratch::new();
+    let rules = "burn=20 in=clEnqueueWriteBuffer min=8192 once=spun";
+    out.with_kernels_compiled().on_test_driver(rules, &format!("{RUN} --timeout 3")).exits(1);
+    assert!(out.rows().iter().any(|row| row.status == "timeout" && row.bytes == 8192));
 }

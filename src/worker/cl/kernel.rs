@@ -8,7 +8,10 @@ use opencl3::{context::Context, device::Device};
 use super::{Call, Mem, Queue, Svm, call};
 use crate::{
     case::Problem,
-    worker::error::{Error, Result},
+    worker::{
+        error::{Error, Result},
+        keep_alive::while_compiling,
+    },
 };
 
 pub struct Program<'a> {
@@ -20,7 +23,7 @@ impl<'a> Program<'a> {
     pub fn build(context: &'a Context, source: &str, options: &str) -> Result<Self> {
         let mut program =
             opencl3::program::Program::create_from_source(context, source).called("clCreateProgramWithSource")?;
-        program.build(context.devices(), options).called("clBuildProgram").map_err(|error| {
+        while_compiling(|| program.build(context.devices(), options)).called("clBuildProgram").map_err(|error| {
             let log = program.get_build_log(context.default_device()).unwrap_or_default();
             let Problem { kind, note } = error.into();
             Error::new(kind, format!("{note}; the compiler said: {}", log.split_whitespace().take(60).join(" ")))

@@ -27,11 +27,8 @@ fn folder(root: &Node, module: &str) -> Option<Node> {
 
 /// `bifrost_kbase g18p0-01eac0 (UK version 1.18)`.
 pub fn module(root: &Node) -> Option<String> {
-    // Stored runs have them in this order: Mali's, then the vendors', then the other mainline ones.
-    let (for_mali, others): (Vec<_>, Vec<_>) = MESA_MODULES.into_iter().partition(|&(_, driver)| driver == "panfrost");
-    let names = |modules: Vec<(&'static str, &str)>| modules.into_iter().map(|(module, _)| module).collect_vec();
-    let all = [ARM_MODULES.to_vec(), names(for_mali), OTHER_MODULES.to_vec(), names(others)].concat();
-    let loaded = all.into_iter().filter_map(|module| folder(root, module));
+    let all = ARM_MODULES.into_iter().chain(OTHER_MODULES).chain(MESA_MODULES.map(|(module, _)| module));
+    let loaded = all.filter_map(|module| folder(root, module));
     let mut described =
         loaded.map(|module| [Some(module.name()), module.at("version").text()].iter().flatten().join(" "));
     Some(described.join(", ")).filter(|names| !names.is_empty())
