@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    case::{self, Backing, Case, Check, Graded, Problem},
+    case::{self, Backing, Case, Check, Graded, Problem, SoakBatch, Soaked},
     setup::{Device, Machine, Tuning},
     units::{Bytes, Seconds},
 };
@@ -73,6 +73,7 @@ requests! {
     RunCheck(Address, Check) -> Graded;
     /// Gets a device ready to be timed.
     Open(Address) -> Device;
+    Soak(SoakBatch) -> Soaked;
     Time(Case, Effort) -> Samples;
 }
 

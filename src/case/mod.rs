@@ -10,6 +10,7 @@ mod outcome;
 mod revision;
 mod selection;
 mod size;
+mod soak;
 mod suite;
 #[cfg(test)]
 mod tests;
@@ -27,5 +28,6 @@ pub use selection::{MOST_CASES, Selection, with_control};
 pub use size::{
     Element, LARGEST_SIZE, PixelFormat, Plane, Resolution, SizeRanges, Sizes, parse_amount, parse_size, parse_sizes,
 };
+pub use soak::{SoakBatch, SoakRoute, Soaked};
 pub use suite::Suite;
 pub use variant::{Array, Options, QueueMode};

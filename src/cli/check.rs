@@ -1,8 +1,8 @@
 //! `clbandwidth check`
 
-use std::env;
+use std::{env, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::{DriverOptions, Exit};
@@ -16,6 +16,7 @@ use crate::{
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:
   clbandwidth check
+  clbandwidth check --soak 600
   clbandwidth check --driver ./libmali-g13p0.so --json")]
 pub struct Options {
     /// A number from `devices`, part of a name, gpu or cpu [default: the first GPU]
@@ -25,7 +26,22 @@ pub struct Options {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    soak: SoakOption,
+    #[command(flatten)]
     driver: DriverOptions,
+}
+
+#[derive(Args, Debug)]
+pub struct SoakOption {
+    /// How long to look for rare wrong data; 0 leaves that out. A slow device may take three times as long
+    #[arg(long = "soak", env = "CLBANDWIDTH_SOAK", value_name = "SECONDS", default_value = "8", value_parser = parse_soak)]
+    pub time: Duration,
+}
+
+fn parse_soak(text: &str) -> Result<Duration> {
+    let seconds: f64 = text.parse()?;
+    ensure!((0.0..=86_400.0).contains(&seconds), "give 0 to 86400 seconds");
+    Ok(Duration::from_secs_f64(seconds))
 }
 
 pub fn main(options: Options) -> Result<Exit> {
@@ -33,9 +49,9 @@ pub fn main(options: Options) -> Result<Exit> {
     let show = |text: String| (!options.json).then(|| say(text));
     show(report::devices::title(&target.device));
     let mut results = Vec::new();
-    for result in checks::run(&target) {
+    for result in checks::run(&target, options.soak.time) {
         let (check, graded) = result?;
-        show(report::checks::line(check, &graded));
+        show(report::checks::line(&check, &graded));
         results.push((check, graded));
     }
     say(if options.json { report::checks::json(&target.device, &results)? } else { report::checks::tally(&results) });

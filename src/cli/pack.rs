@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Exit,
+    check::SoakOption,
     measuring::{Measuring, Sweep},
     publishing::publish,
 };
@@ -41,6 +42,8 @@ pub struct Options {
     #[command(flatten)]
     sweep: Sweep,
     #[command(flatten)]
+    soak: SoakOption,
+    #[command(flatten)]
     measuring: Measuring,
 }
 
@@ -69,7 +72,7 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
     }
 
     let devices = devices_json(&choices)?;
-    let checked: Vec<_> = checks::run(&target).try_collect()?;
+    let checked: Vec<_> = checks::run(&target, options.soak.time).try_collect()?;
     remark(format!("Checks: {}", report::checks::tally(&checked)));
     let check = report::checks::json(&target.device, &checked)?;
     let run = stored.map_or_else(|| measure(out, &plan, target), Ok)?;

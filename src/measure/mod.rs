@@ -12,3 +12,4 @@ mod session;
 
 pub use link::{Launcher, Link};
 pub use session::{Session, describe};
+mod soak;

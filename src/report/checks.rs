@@ -4,17 +4,17 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
-    case::{Check, Grade, Graded},
+    case::{Grade, Graded},
     setup::Device,
     text::printable,
 };
 
 /// The columns are fixed, so that each line can be printed as its check ends.
-pub fn line(check: Check, Graded { grade, note }: &Graded) -> String {
+pub fn line(check: &str, Graded { grade, note }: &Graded) -> String {
     format!("{grade:<13}  {check:<28}  {}", printable(note))
 }
 
-pub fn tally(results: &[(Check, Graded)]) -> String {
+pub fn tally(results: &[(String, Graded)]) -> String {
     let grades = [
         (Grade::Pass, "passed"),
         (Grade::Warning, "with a warning"),
@@ -25,7 +25,7 @@ pub fn tally(results: &[(Check, Graded)]) -> String {
     grades.iter().map(|&(grade, words)| format!("{} {words}", count(grade))).join(", ")
 }
 
-pub fn json(device: &Device, results: &[(Check, Graded)]) -> serde_json::Result<String> {
+pub fn json(device: &Device, results: &[(String, Graded)]) -> serde_json::Result<String> {
     let checks =
         results.iter().map(|(name, graded)| json!({ "name": name, "status": graded.grade, "note": graded.note }));
     serde_json::to_string_pretty(

@@ -22,11 +22,12 @@ mod variables;
 use std::{fs::File, io};
 
 use device::OpenDevice;
-use error::require_support;
 
 use crate::{
     case::{Case, ProblemKind},
-    protocol::{self, Address, AnyRequest, Effort, Open, Reply, Request, RunCheck, Samples, Settings, Start, Time},
+    protocol::{
+        self, Address, AnyRequest, Effort, Open, Reply, Request, RunCheck, Samples, Settings, Soak, Start, Time,
+    },
     setup::Device,
     units::Bytes,
 };
@@ -77,6 +78,7 @@ impl Worker {
                 reply(request, |RunCheck(address, check)| Ok(check::run(driver::open(&self.settings, address)?, check)))
             }
             AnyRequest::Open(request) => reply(request, |Open(address)| self.open(address)),
+            AnyRequest::Soak(request) => reply(request, |Soak(batch)| Ok(check::soak(self.device()?, batch)?)),
             AnyRequest::Time(request) => reply(request, |Time(case, effort)| self.time(case, effort)),
         }
     }

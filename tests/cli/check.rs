@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::support::{Exits, Printed, Scratch};
 
 /// The checks with this status, by name.
-fn with_status(printed: &Printed, status: &str) -> Vec<String> {
+pub fn with_status(printed: &Printed, status: &str) -> Vec<String> {
     let report = printed.json();
     let checks = report["checks"].as_array().unwrap().iter();
     checks.filter(|check| check["status"] == status).map(|check| check["name"].as_str().unwrap().into()).collect()
@@ -18,7 +18,7 @@ fn on_two_devices(mut command: Command, code: i32) -> Printed {
 /// Exactly these checks fail under the rules.
 #[track_caller]
 fn fails(rules: &str, expected: &[&str]) -> Printed {
-    let printed = on_two_devices(Scratch::new().on_test_driver(rules, "check --json"), 1);
+    let printed = on_two_devices(Scratch::new().on_test_driver(rules, "check --soak 0 --json"), 1);
     assert_eq!(with_status(&printed, "fail"), expected, "{}", printed.stdout);
     printed
 }
@@ -27,7 +27,7 @@ const QUEUES: [&str; 4] = ["queue-in-order", "queue-profiling", "queue-out-of-or
 
 #[test]
 fn pocl_passes_with_a_line_for_each_check() {
-    let printed = Scratch::new().on_pocl("check").exits(0);
+    let printed = Scratch::new().on_pocl("check --soak 0").exits(0);
     printed.says(" 0 failed");
     let line = |name: &str| printed.stdout.lines().find(|line| line.contains(name)).unwrap();
     assert!(line(" buffer ").starts_with("pass"));
@@ -36,7 +36,7 @@ fn pocl_passes_with_a_line_for_each_check() {
 
 #[test]
 fn pocl_passes_with_two_devices() {
-    let printed = on_two_devices(Scratch::new().on_pocl("check --json --device 1"), 0);
+    let printed = on_two_devices(Scratch::new().on_pocl("check --soak 0 --json --device 1"), 0);
     assert!(with_status(&printed, "pass").contains(&"two-devices".into()));
 }
 
@@ -44,8 +44,10 @@ fn pocl_passes_with_two_devices() {
 fn every_check_passes_on_a_strict_driver_of_each_mali_generation() {
     for identity in ["t860", "g6p0", "g13p0"] {
         let command = Scratch::new();
-        let printed =
-            on_two_devices(command.on_test_driver(&format!("strict; identity={identity}"), "check --json"), 0);
+        let printed = on_two_devices(
+            command.on_test_driver(&format!("strict; identity={identity}"), "check --soak 0.2 --json"),
+            0,
+        );
         assert_eq!(with_status(&printed, "pass").len(), printed.json()["checks"].as_array().unwrap().len());
     }
 }
@@ -58,7 +60,7 @@ fn a_mismatch_gives_index_expected_and_actual() {
 
 #[test]
 fn a_write_that_drops_its_last_byte_fails_although_that_byte_is_zero() {
-    let printed = Scratch::new().on_test_driver("drop-last-byte in=clEnqueueWriteBuffer", "check").exits(1);
+    let printed = Scratch::new().on_test_driver("drop-last-byte in=clEnqueueWriteBuffer", "check --soak 0").exits(1);
     printed.says("FAIL           buffer").says("at index 15");
 }
 
@@ -101,14 +103,14 @@ fn the_error_callback_is_passed_on_to_the_user() {
 
 #[test]
 fn a_silent_error_callback_is_named_but_allowed() {
-    let printed = on_two_devices(Scratch::new().on_test_driver("no-callback", "check --json"), 0);
+    let printed = on_two_devices(Scratch::new().on_test_driver("no-callback", "check --soak 0 --json"), 0);
     assert_eq!(with_status(&printed, "not-supported"), ["context-callback"]);
 }
 
 #[test]
 fn odd_reference_counts_are_only_warnings() {
     for (rules, seen) in [("count-from=5", "5 when new, 6 after"), ("stuck-count", "1 when new, 1 after")] {
-        let printed = Scratch::new().on_test_driver(rules, "check --json").exits(0);
+        let printed = Scratch::new().on_test_driver(rules, "check --soak 0 --json").exits(0);
         assert_eq!(with_status(printed.says(seen), "warning"), ["context-references", "queue-references"]);
     }
 }
@@ -116,6 +118,14 @@ fn odd_reference_counts_are_only_warnings() {
 #[test]
 fn queue_properties_must_read_back() {
     fails("wrong-queue-properties", &QUEUES);
+}
+
+#[test]
+fn a_refused_profiling_queue_is_a_missing_feature() {
+    let out = Scratch::new();
+    let printed = on_two_devices(out.on_test_driver("error=-35 in=profiling-queue", "check --soak 0 --json"), 0);
+    let missing = ["queue-profiling", "queue-out-of-order-profiling", "profiling-times"];
+    assert_eq!(with_status(&printed, "not-supported"), missing);
 }
 
 #[test]
@@ -142,6 +152,6 @@ fn a_crash_costs_only_its_own_check() {
 #[test]
 fn a_hang_costs_only_its_own_check() {
     let out = Scratch::new();
-    let printed = out.on_test_driver("hang in=clRetainContext", "check --json --timeout 10").exits(1);
+    let printed = out.on_test_driver("hang in=clRetainContext", "check --soak 0 --json --timeout 10").exits(1);
     assert_eq!(with_status(printed.says("no answer within"), "fail"), ["context-references"]);
 }

@@ -43,7 +43,7 @@ fn a_pack_holds_the_devices_the_checks_and_the_run_and_nothing_personal() {
     let failure = "1,upload,map,none,plain,4096,failed,,,,,,,,cannot open /home/ganon/cache for zelda\n";
     fs::write(&rounds, fs::read_to_string(&rounds).unwrap() + failure).unwrap();
 
-    let printed = command("pack latest --output board.tar.gz").exits(1);
+    let printed = command("pack latest --soak 0 --output board.tar.gz").exits(1);
     let members = unpack(&out.path().join("board.tar.gz"));
     let names = members.iter().map(|(name, _)| name).collect_vec();
     assert_eq!(names, ["devices.json", "check.json", "environment.json", "rounds.csv"]);
@@ -66,7 +66,7 @@ fn a_pack_holds_the_devices_the_checks_and_the_run_and_nothing_personal() {
 #[test]
 fn without_a_run_pack_measures_one() {
     let out = Scratch::new();
-    out.on_pocl("pack --suite quick --sizes 4KiB --rounds 1").exits(0);
+    out.on_pocl("pack --soak 0.1 --suite quick --sizes 4KiB --rounds 1").exits(0);
     out.expect_every_row();
     let pack = out.path().join(out.run().file_name().unwrap()).with_added_extension("tar.gz");
     assert_eq!(unpack(&pack)[3].1, fs::read_to_string(out.run().join("rounds.csv")).unwrap());

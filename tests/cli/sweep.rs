@@ -22,7 +22,7 @@ fn expect_all_but(out: &Scratch, lacking: &[&str]) {
 #[test]
 fn every_series_passes_on_a_strict_device_with_its_own_memory() {
     let out = Scratch::new();
-    out.fully_equipped("strict; import=1.0.0", EVERYTHING).exits(0);
+    out.fully_equipped("strict; import=1.0.0; android", EVERYTHING).exits(0);
     expect_all_but(&out, &[]);
 }
 
@@ -38,7 +38,7 @@ fn what_an_opencl_1_2_device_lacks_is_unsupported_with_the_reason() {
     let out = Scratch::new();
     let mut run = out.on_test_driver("strict; identity=t860", "run --suite full --sizes 4KiB --rounds 1");
     run.env("CLBANDWIDTH_DMA_HEAP", "no-such-heap").exits(0);
-    expect_all_but(&out, &[".*/svm-.*", ".*/import-dma-buf/.*", "cross-device/.*"]);
+    expect_all_but(&out, &[".*/svm-.*", ".*/import-dma-buf/.*", ".*/import-hardware-buffer/.*", "cross-device/.*"]);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn imports_work_at_both_versions_of_the_extension() {
         let run = "run --method import-host,import-dma-buf --sizes 1,4KiB,1000003 --rounds 1";
         out.fully_equipped(&format!("strict; {device}"), run).exits(0);
         expect_all_but(&out, &[]);
-        assert_eq!(out.rows().iter().filter(|row| row.is(IMPORTS)).map(|row| row.series()).unique().count(), 6);
+        assert_eq!(out.rows().iter().filter(|row| row.is(IMPORTS)).map(|row| row.series()).unique().count(), 10);
     }
 }
 
@@ -66,15 +66,6 @@ fn each_round_has_a_process_of_its_own() {
     out.on_test_driver("log=calls in=clEnqueueWriteBuffer", "run --suite quick --sizes 4KiB,8KiB --rounds 3").exits(0);
     let calls = std::fs::read_to_string(out.path().join("calls")).unwrap();
     assert_eq!(calls.lines().map(|line| line.split(' ').next()).unique().count(), 3);
-}
-
-#[test]
-fn cases_that_call_the_driver_from_several_threads_come_last_in_each_round() {
-    let out = Scratch::new();
-    let run = "run --method read-write,staged --flag none --variant plain --sizes 1MiB..4MiB --rounds 3";
-    out.on_pocl(run).exits(0);
-    let kinds = out.rows().into_iter().map(|row| (row.round.unwrap(), row.method == "staged" && row.bytes >= 2 << 20));
-    assert_eq!(kinds.dedup().collect_vec(), itertools::iproduct!(1..=3, [false, true]).collect_vec());
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn expect_caught(faults: &[(&str, &str)]) {
     let rules = faults.iter().zip(&sizes).map(|((rule, _), size)| format!("{rule} min={size} max={size}")).join(";");
     let out = Scratch::new();
     let run = format!("run --suite full --rounds 1 --sizes {}", sizes.iter().join(","));
-    out.fully_equipped(&format!("import=1.0.0; {rules}"), &run).exits(1).says("wrong-data");
+    out.fully_equipped(&format!("import=1.0.0; android; {rules}"), &run).exits(1).says("wrong-data");
     for rows in [out.rows(), out.summary()] {
         for ((_, series), &size) in faults.iter().zip(&sizes) {
             expect_only(rows.iter().filter(|row| row.bytes == size), series, "wrong-data");
@@ -49,7 +49,7 @@ fn damaged_maps_are_caught() {
 fn every_other_method_is_caught_when_its_data_is_lost() {
     for effect in ["lose", "corrupt"] {
         let calls = [
-            ("clEnqueueCopyBuffer", ".*/(copy|kernel)/.*"),
+            ("clEnqueueCopyBuffer", ".*/copy/.*|on-device/kernel/.*"),
             ("clEnqueueFillBuffer", "on-device/fill/.*"),
             ("CL_MEM_COPY_HOST_PTR", "upload/create/copy-host-ptr/fresh"),
             ("CL_MEM_USE_HOST_PTR", "upload/create/use-host-ptr/fresh"),
@@ -70,6 +70,7 @@ fn memory_that_is_not_really_shared_and_kernels_that_do_nothing_are_caught() {
     expect_caught(&[
         // A dma-buf is whole pages, as only the first size is.
         ("lose in=clImportMemoryARM", ".*/import-.*"),
+        ("lose in=AHardwareBuffer_lock,AHardwareBuffer_unlock", ".*/import-hardware-buffer/.*"),
         ("lose in=clSVMAlloc", ".*/svm-fine/.*"),
         ("lose in=invert", "round-trip/.*"),
     ]);

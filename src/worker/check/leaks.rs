@@ -2,38 +2,38 @@
 
 use std::time::Duration;
 
-use super::{
-    eventually, require,
-    session::{Session, Subject, context_count, release},
-};
+use super::{Subject, eventually, require};
 use crate::{
     case::{Grade, Graded, ProblemKind},
     units::Bytes,
-    worker::error::Result,
-    worker::{cl::call, machine},
+    worker::{
+        cl::counted::{Buffer, Context, Counted, Queue},
+        error::Result,
+        machine,
+    },
 };
 
 /// Drivers may free on a thread of their own.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Creates, writes and releases so many buffers, each with an event.
-fn churn(session: Session, count: u32, size: Bytes) -> Result<()> {
+fn churn(context: &Context, queue: &Queue, count: u32, size: Bytes) -> Result<()> {
     let data = vec![1_u8; size.0 as usize];
     for _ in 0..count {
-        let buffer = session.buffer(data.len())?;
-        session.write(buffer, &data)?;
-        release(&[buffer])?;
+        let buffer = Buffer::new(context, data.len())?;
+        buffer.write(queue, &data)?.complete()?;
+        buffer.release()?;
     }
-    call!(clFinish(session.queue))
+    queue.finish()
 }
 
 pub fn counts(subject: &Subject) -> Result<Graded> {
     const OBJECTS: u32 = 500;
-    subject.with_session(0, |session| {
-        let counts = || Result::Ok([context_count(session.context)?, session.queue_count()?]);
-        churn(session, 10, Bytes::kib(4))?;
+    subject.with_queue(0, |context, queue| {
+        let counts = || Result::Ok([context.references()?, queue.references()?]);
+        churn(context, queue, 10, Bytes::kib(4))?;
         let before: [u32; 2] = counts()?;
-        churn(session, OBJECTS, Bytes::kib(4))?;
+        churn(context, queue, OBJECTS, Bytes::kib(4))?;
         let is_back = eventually(PATIENCE, || Ok(counts()?.iter().zip(before).all(|(&now, then)| now <= then)))?;
         let after = counts()?;
         let seen = format!(
@@ -50,10 +50,10 @@ pub fn memory(subject: &Subject) -> Result<Graded> {
     const OBJECTS: u32 = 128;
     let size = Bytes::mib(1);
     let resident = || machine::resident().ok_or_else(|| ProblemKind::Unsupported.because("/proc cannot be read"));
-    subject.with_session(0, |session| {
-        churn(session, OBJECTS / 4, size)?;
+    subject.with_queue(0, |context, queue| {
+        churn(context, queue, OBJECTS / 4, size)?;
         let before = resident()?;
-        churn(session, OBJECTS, size)?;
+        churn(context, queue, OBJECTS, size)?;
         let growth = || Result::Ok(Bytes(resident()?.0.saturating_sub(before.0)));
         let is_back = eventually(PATIENCE, || Ok(growth()? < size * u64::from(OBJECTS / 4)))?;
         let seen = format!("over {OBJECTS} buffers of {size}, the process grew by {}", growth()?);

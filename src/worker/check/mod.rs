@@ -1,6 +1,6 @@
 //! Short checks of what transfers rest on.
 //!
-//! They use bare handles, since retaining and releasing is under test. A check that fails leaves its objects behind,
+//! They release their objects themselves, since that is under test too. A check that fails leaves its objects behind,
 //! and its worker is not used again.
 
 mod buffers;
@@ -8,7 +8,8 @@ mod contexts;
 mod leaks;
 mod maps;
 mod queues;
-mod session;
+mod soak;
+mod subject;
 
 use std::{
     fmt::Display,
@@ -18,20 +19,21 @@ use std::{
 
 use cl3::ext::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE as OUT_OF_ORDER, CL_QUEUE_PROFILING_ENABLE as PROFILING};
 use opencl3::device::Device;
-use session::Subject;
+pub use soak::soak;
+use subject::Subject;
 
-use super::require_support;
-use crate::{
-    case::{Check, Grade, Graded, ProblemKind},
-    worker::error::Result,
+use super::{
+    cl::counted::{Counted, callback_messages, clear_callback_messages},
+    error::{Error, Result, require_support},
 };
+use crate::case::{Check, Grade, Graded, Problem, ProblemKind};
 
 pub fn run(device: Device, check: Check) -> Graded {
-    session::callback_messages();
+    clear_callback_messages();
     let mut graded = Subject::new(device)
         .and_then(|subject| dispatch(&subject, check))
-        .unwrap_or_else(|error| crate::case::Problem::from(error).into());
-    if let Some(message) = session::callback_messages().first() {
+        .unwrap_or_else(|error| Problem::from(error).into());
+    if let Some(message) = callback_messages().first() {
         graded.note += &format!("; the driver says \"{message}\"");
     }
     graded
@@ -60,7 +62,7 @@ fn dispatch(subject: &Subject, check: Check) -> Result<Graded> {
 }
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(ProblemKind::Failed.because(otherwise()).into()) }
+    holds.ok_or_else(|| Error::new(ProblemKind::Failed, otherwise()))
 }
 
 /// Whether `holds` comes true in time.
@@ -74,22 +76,21 @@ fn eventually(patience: Duration, holds: impl Fn() -> Result<bool>) -> Result<bo
 
 fn compare<T: PartialEq + Display>(what: &str, expected: &[T], actual: &[T]) -> Result<()> {
     match expected.iter().zip(actual).enumerate().find(|(_, (expected, actual))| expected != actual) {
-        Some((index, (expected, actual))) => Err(ProblemKind::WrongData
-            .because(format!("{what}: at index {index}, expected {expected}, actual {actual}"))
-            .into()),
+        Some((index, (expected, actual))) => {
+            let note = format!("{what}: at index {index}, expected {expected}, actual {actual}");
+            Err(Error::new(ProblemKind::WrongData, note))
+        }
         None => Ok(()),
     }
 }
 
 /// The specification calls a reference count stale, so an odd one is only a warning.
-fn reference_steps(
-    count: impl Fn() -> Result<u32>,
-    retain: impl Fn() -> Result<()>,
-    release: impl Fn() -> Result<()>,
-) -> Result<Graded> {
-    let new = count()?;
-    let retained = retain().and_then(|()| count())?;
-    let released = release().and_then(|()| count())?;
+fn reference_steps(object: &impl Counted) -> Result<Graded> {
+    let new = object.references()?;
+    let second = object.retain()?;
+    let retained = object.references()?;
+    second.release()?;
+    let released = object.references()?;
     let seen = format!("the count is {new} when new, {retained} after a retain and {released} after a release");
     Ok(match (new, retained, released) {
         (1, 2, 1) => Grade::Pass.because(seen),

@@ -22,7 +22,8 @@ impl Queue {
     pub unsafe fn write(&self, to: &Mem, from: &[u8], wait: Wait) -> Result<()> {
         let (size, from) = (from.len(), from.as_ptr().cast());
         self.transfer(wait, |blocks, event| {
-            call!(clEnqueueWriteBuffer(self.handle, to.0, blocks, 0, size, from, 0, null(), event))
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe { call!(clEnqueueWriteBuffer(self.handle, to.0, blocks, 0, size, from, 0, null(), event)) }
         })
     }
 
@@ -31,7 +32,8 @@ impl Queue {
     pub unsafe fn read(&self, from: &Mem, to: &mut [u8], wait: Wait) -> Result<()> {
         let (size, to) = (to.len(), to.as_mut_ptr().cast());
         self.transfer(wait, |blocks, event| {
-            call!(clEnqueueReadBuffer(self.handle, from.0, blocks, 0, size, to, 0, null(), event))
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe { call!(clEnqueueReadBuffer(self.handle, from.0, blocks, 0, size, to, 0, null(), event)) }
         })
     }
 
@@ -45,7 +47,10 @@ impl Queue {
     pub unsafe fn write_at(&self, to: &Mem, offset: usize, from: *const [u8]) -> Result<Event> {
         let (size, from) = (from.len(), from.cast());
         self.with_event(|event| {
-            call!(clEnqueueWriteBuffer(self.handle, to.0, CL_NON_BLOCKING, offset, size, from, 0, null(), event))
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe {
+                call!(clEnqueueWriteBuffer(self.handle, to.0, CL_NON_BLOCKING, offset, size, from, 0, null(), event))
+            }
         })
     }
 
@@ -54,7 +59,10 @@ impl Queue {
     pub unsafe fn read_at(&self, from: &Mem, offset: usize, to: *mut [u8]) -> Result<Event> {
         let (size, to) = (to.len(), to.cast());
         self.with_event(|event| {
-            call!(clEnqueueReadBuffer(self.handle, from.0, CL_NON_BLOCKING, offset, size, to, 0, null(), event))
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe {
+                call!(clEnqueueReadBuffer(self.handle, from.0, CL_NON_BLOCKING, offset, size, to, 0, null(), event))
+            }
         })
     }
 
@@ -66,10 +74,25 @@ impl Queue {
         let (region, from, Layout { row, pitch }) = (region(layout, from), from.as_ptr().cast(), layout);
         let (origin, region) = (ORIGIN.as_ptr(), region.as_ptr());
         self.transfer(Wait::Later, |blocks, event| {
-            #[rustfmt::skip]
-            return call!(clEnqueueWriteBufferRect(
-                self.handle, to.0, blocks, origin, origin, region, row, 0, pitch, 0, from, 0, null(), event
-            ));
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe {
+                call!(clEnqueueWriteBufferRect(
+                    self.handle,
+                    to.0,
+                    blocks,
+                    origin,
+                    origin,
+                    region,
+                    row,
+                    0,
+                    pitch,
+                    0,
+                    from,
+                    0,
+                    null(),
+                    event
+                ))
+            }
         })
     }
 
@@ -79,16 +102,32 @@ impl Queue {
         let (region, to, Layout { row, pitch }) = (region(layout, to), to.as_mut_ptr().cast(), layout);
         let (origin, region) = (ORIGIN.as_ptr(), region.as_ptr());
         self.transfer(wait, |blocks, event| {
-            #[rustfmt::skip]
-            return call!(clEnqueueReadBufferRect(
-                self.handle, from.0, blocks, origin, origin, region, row, 0, pitch, 0, to, 0, null(), event
-            ));
+            // SAFETY: the caller vouches for the host's memory, and the driver checks the rest.
+            unsafe {
+                call!(clEnqueueReadBufferRect(
+                    self.handle,
+                    from.0,
+                    blocks,
+                    origin,
+                    origin,
+                    region,
+                    row,
+                    0,
+                    pitch,
+                    0,
+                    to,
+                    0,
+                    null(),
+                    event
+                ))
+            }
         })
     }
 
     pub fn copy(&self, from: &Mem, to: &Mem, size: usize) -> Result<()> {
         self.transfer(Wait::Later, |_, event| {
-            call!(clEnqueueCopyBuffer(self.handle, from.0, to.0, 0, 0, size, 0, null(), event))
+            // SAFETY: the objects are alive, and the driver checks the size.
+            unsafe { call!(clEnqueueCopyBuffer(self.handle, from.0, to.0, 0, 0, size, 0, null(), event)) }
         })
     }
 
@@ -96,14 +135,16 @@ impl Queue {
     pub fn fill(&self, to: &Mem, pattern: &[u8], size: usize) -> Result<()> {
         let (width, pattern) = (pattern.len(), pattern.as_ptr().cast());
         self.transfer(Wait::Later, |_, event| {
-            call!(clEnqueueFillBuffer(self.handle, to.0, pattern, width, 0, size, 0, null(), event))
+            // SAFETY: the driver copies the pattern during the call, and checks the size.
+            unsafe { call!(clEnqueueFillBuffer(self.handle, to.0, pattern, width, 0, size, 0, null(), event)) }
         })
     }
 
     /// Maps the first `size` bytes.
     pub fn map(&self, buffer: &Mem, access: cl_map_flags, size: usize, wait: Wait) -> Result<Mapping> {
         let start = self.transfer(wait, |blocks, event| {
-            create!(clEnqueueMapBuffer(self.handle, buffer.0, blocks, access, 0, size, 0, null(), event))
+            // SAFETY: the objects are alive, and the driver checks the size.
+            unsafe { create!(clEnqueueMapBuffer(self.handle, buffer.0, blocks, access, 0, size, 0, null(), event)) }
         })?;
         Ok(Mapping(ptr::slice_from_raw_parts_mut(start.cast(), size)))
     }
@@ -115,7 +156,8 @@ impl Queue {
 
     pub(super) fn unmap_at(&self, memory: &Mem, start: *mut u8) -> Result<()> {
         self.transfer(Wait::Later, |_, event| {
-            call!(clEnqueueUnmapMemObject(self.handle, memory.0, start.cast(), 0, null(), event))
+            // SAFETY: the objects are alive, and the driver checks the pointer.
+            unsafe { call!(clEnqueueUnmapMemObject(self.handle, memory.0, start.cast(), 0, null(), event)) }
         })
     }
 

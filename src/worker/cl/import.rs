@@ -66,7 +66,9 @@ impl Mem {
 /// A loader does not export extensions, so the platform is asked.
 fn import_function(context: &Context) -> Result<Option<ImportMemory>> {
     let platform = Device::new(context.default_device()).platform().called("clGetDeviceInfo")?;
-    let address = library()?.clGetExtensionFunctionAddressForPlatform(platform, c"clImportMemoryARM".as_ptr());
+    // SAFETY: the name ends with zero.
+    let address =
+        unsafe { library() }?.clGetExtensionFunctionAddressForPlatform(platform, c"clImportMemoryARM".as_ptr());
     // SAFETY: this is the signature in Arm's specification, and null is `None`.
     Ok(address.and_then(|address| unsafe { transmute::<*mut c_void, Option<ImportMemory>>(address) }))
 }

@@ -68,15 +68,21 @@ impl Queue {
         for (index, argument) in (0..).zip(arguments) {
             match *argument {
                 Argument::Memory(Mem(handle)) => {
-                    call!(clSetKernelArg(kernel, index, size_of_val(handle), std::ptr::from_ref(handle).cast()))
+                    // SAFETY: the driver copies this many bytes during the call.
+                    unsafe {
+                        call!(clSetKernelArg(kernel, index, size_of_val(handle), std::ptr::from_ref(handle).cast()))
+                    }
                 }
-                Argument::Svm(svm) => call!(clSetKernelArgSVMPointer(kernel, index, svm.as_ptr().cast())),
+                // SAFETY: the memory is alive.
+                Argument::Svm(svm) => unsafe { call!(clSetKernelArgSVMPointer(kernel, index, svm.as_ptr().cast())) },
                 Argument::Words(words) => {
-                    call!(clSetKernelArg(kernel, index, size_of_val(words), words.as_ptr().cast()))
+                    // SAFETY: the driver copies this many bytes during the call.
+                    unsafe { call!(clSetKernelArg(kernel, index, size_of_val(words), words.as_ptr().cast())) }
                 }
             }?;
         }
         self.is_pending.set(true);
-        call!(clEnqueueNDRangeKernel(self.handle, kernel, 1, null(), &items, &group, 0, null(), null_mut()))
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { call!(clEnqueueNDRangeKernel(self.handle, kernel, 1, null(), &items, &group, 0, null(), null_mut())) }
     }
 }

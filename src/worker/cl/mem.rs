@@ -21,7 +21,8 @@ impl Mem {
     /// # Safety
     /// `host` must be what `flags` ask for: null, or `size` bytes that last as long as the driver may use them.
     pub unsafe fn buffer_over(context: &Context, flags: cl_mem_flags, size: usize, host: *mut u8) -> Result<Self> {
-        allocation(create!(clCreateBuffer(context.get(), flags, size, host.cast()))).map(Self)
+        // SAFETY: the caller vouches for `host`.
+        allocation(unsafe { create!(clCreateBuffer(context.get(), flags, size, host.cast())) }).map(Self)
     }
 
     /// Drops `owned` once the driver has deleted this object, which may be well after its release.
@@ -30,7 +31,10 @@ impl Mem {
             // SAFETY: it is the box from below, and the driver calls this once.
             drop(unsafe { Box::from_raw(owned.cast::<T>()) });
         }
-        call!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), Box::into_raw(Box::new(owned)).cast()))
+        // SAFETY: the callback takes a box of this type.
+        unsafe {
+            call!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), Box::into_raw(Box::new(owned)).cast()))
+        }
     }
 }
 

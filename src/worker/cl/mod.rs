@@ -1,6 +1,7 @@
 //! Typed wrappers of OpenCL. Each is safe, or `unsafe` with its contract.
 
 mod buffer_commands;
+pub mod counted;
 mod error;
 mod image;
 mod import;
@@ -17,5 +18,5 @@ pub use import::Importable;
 pub use kernel::{Argument, Kernel, Program};
 pub use mem::Mem;
 pub use queue::{Event, Queue, Wait};
-pub(crate) use raw::{call, checked, create, library};
+use raw::{call, checked, create, library};
 pub use svm::Svm;

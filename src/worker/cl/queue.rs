@@ -6,8 +6,8 @@ use std::{
 };
 
 use cl3::ext::{
-    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_bool, cl_command_queue, cl_device_id,
-    cl_event,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_bool, cl_command_queue,
+    cl_command_queue_properties, cl_context, cl_device_id, cl_event,
 };
 use opencl3::{context::Context, error_codes::CL_INVALID_QUEUE_PROPERTIES};
 
@@ -43,21 +43,19 @@ impl Queue {
             QueueMode::OutOfOrder => CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
             QueueMode::Profiling => CL_QUEUE_PROFILING_ENABLE,
         };
-        match create!(clCreateCommandQueue(context.get(), device, properties)) {
-            // Mesa offers profiling, and refuses it where the kernel's driver gives no timestamps.
-            Err(Error::Driver(error)) if error.code == CL_INVALID_QUEUE_PROPERTIES && properties != 0 => {
-                Err(Error::new(ProblemKind::Unsupported, "the driver refuses this kind of queue"))
-            }
-            handle => Ok(Self { handle: handle?, mode, is_pending: Cell::new(false), events: RefCell::default() }),
-        }
+        // SAFETY: the context is alive.
+        let handle = unsafe { create_queue(context.get(), device, properties) }?;
+        Ok(Self { handle, mode, is_pending: Cell::new(false), events: RefCell::default() })
     }
 
     pub fn flush(&self) -> Result<()> {
-        call!(clFlush(self.handle))
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFlush(self.handle)) }
     }
 
     pub fn finish(&self) -> Result<()> {
-        call!(clFinish(self.handle))?;
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFinish(self.handle)) }?;
         self.is_pending.set(false);
         Ok(())
     }
@@ -69,10 +67,11 @@ impl Queue {
 
     /// Makes later commands wait for earlier ones, which an in-order queue does anyway.
     pub fn order(&self) -> Result<()> {
-        match self.mode {
-            QueueMode::OutOfOrder => call!(clEnqueueBarrierWithWaitList(self.handle, 0, null(), null_mut())),
-            _ => Ok(()),
+        if self.mode != QueueMode::OutOfOrder {
+            return Ok(());
         }
+        // SAFETY: the queue is alive.
+        unsafe { call!(clEnqueueBarrierWithWaitList(self.handle, 0, null(), null_mut())) }
     }
 
     /// Runs `enqueue` with its blocking flag and the place for its event: none, unless the queue profiles.
@@ -106,11 +105,30 @@ impl Queue {
     }
 }
 
+/// # Safety
+/// `context` must be alive.
+pub(super) unsafe fn create_queue(
+    context: cl_context,
+    device: cl_device_id,
+    properties: cl_command_queue_properties,
+) -> Result<cl_command_queue> {
+    // SAFETY: the caller vouches for the context, and the driver checks that the device is one of its own.
+    let created = unsafe { create!(clCreateCommandQueue(context, device, properties)) };
+    match created {
+        // Mesa offers profiling, and refuses it where the kernel's driver gives no timestamps.
+        Err(Error::Driver(error)) if error.code == CL_INVALID_QUEUE_PROPERTIES && properties != 0 => {
+            Err(Error::new(ProblemKind::Unsupported, "the driver refuses this kind of queue"))
+        }
+        created => created,
+    }
+}
+
 pub struct Event(cl_event);
 
 impl Event {
     pub fn wait(&self) -> Result<()> {
-        call!(clWaitForEvents(1, &self.0))
+        // SAFETY: the list is this one live event.
+        unsafe { call!(clWaitForEvents(1, &self.0)) }
     }
 
     fn duration(&self) -> Option<Seconds> {

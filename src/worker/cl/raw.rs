@@ -9,7 +9,9 @@ use crate::{
     worker::error::{Error, Result},
 };
 
-pub fn library() -> Result<&'static OpenClRuntime> {
+/// # Safety
+/// cl3 offers the library's functions as safe ones. Whoever calls one must keep to the OpenCL specification.
+pub unsafe fn library() -> Result<&'static OpenClRuntime> {
     cl3::load_library().as_ref().map_err(|error| Error::new(ProblemKind::Failed, error.to_string()))
 }
 
@@ -22,7 +24,7 @@ pub fn checked<T>(name: &'static str, result: Option<(T, cl_int)>) -> Result<T> 
     }
 }
 
-/// Calls a function that returns its error code.
+/// Calls a function that returns its error code. Like `create!`, it needs an `unsafe` block.
 macro_rules! call {
     ($function:ident($($argument:expr),*)) => {{
         let result = $crate::worker::cl::library()?.$function($($argument),*);
@@ -39,4 +41,4 @@ macro_rules! create {
     }};
 }
 
-pub(crate) use {call, create};
+pub(super) use {call, create};

@@ -45,14 +45,27 @@ impl Drop for Svm {
 impl Queue {
     pub fn map_svm(&self, svm: &Svm, access: cl_map_flags, wait: Wait) -> Result<()> {
         self.transfer(wait, |blocks, event| {
-            call!(clEnqueueSVMMap(self.handle, blocks, access, svm.memory.cast(), svm.memory.len(), 0, null(), event))
+            // SAFETY: the memory is alive, and this is its size.
+            unsafe {
+                call!(clEnqueueSVMMap(
+                    self.handle,
+                    blocks,
+                    access,
+                    svm.memory.cast(),
+                    svm.memory.len(),
+                    0,
+                    null(),
+                    event
+                ))
+            }
         })
     }
 
     /// Does not wait.
     pub fn unmap_svm(&self, svm: &Svm) -> Result<()> {
         self.transfer(Wait::Later, |_, event| {
-            call!(clEnqueueSVMUnmap(self.handle, svm.memory.cast(), 0, null(), event))
+            // SAFETY: the memory is alive.
+            unsafe { call!(clEnqueueSVMUnmap(self.handle, svm.memory.cast(), 0, null(), event)) }
         })
     }
 }

@@ -53,10 +53,13 @@ pub fn import(handle: Handle) -> Outcome<(DmaBuf, usize)> {
     Ok((buffer.memory.clone(), buffer.description.width as usize))
 }
 
+/// For rules that are limited by size.
+pub fn size_of(handle: Handle) -> usize {
+    find(handle).map_or(0, |buffer| buffer.description.width as usize)
+}
+
 fn call_on(name: &'static str, handle: Handle, body: impl FnOnce(&Call, &HardwareBuffer) -> Outcome) -> c_int {
-    let buffer = find(handle);
-    let size = buffer.as_ref().map_or(0, |buffer| buffer.description.width as usize);
-    Call::sized(name, size).status(|call| body(call, buffer.as_deref().ok_or(-libc::EINVAL)?))
+    Call::sized(name, size_of(handle)).status(|call| body(call, find(handle).as_deref().ok_or(-libc::EINVAL)?))
 }
 
 #[unsafe(no_mangle)]

@@ -23,7 +23,7 @@ pub unsafe extern "C" fn import_memory(
     status: Option<&mut cl_int>,
 ) -> Handle {
     let is_whole = size == usize::MAX;
-    Call::sized("clImportMemoryARM", if is_whole { 0 } else { size }).create(status, |call| {
+    Call::sized("clImportMemoryARM", if is_whole { android::size_of(memory) } else { size }).create(status, |call| {
         let context = get(context)?;
         require(flags & !FLAGS == 0 && !memory.is_null(), CL_INVALID_VALUE)?;
         require(size > 0, CL_INVALID_BUFFER_SIZE)?;
