@@ -24,5 +24,5 @@ board:
 peers:
 	scripts/setup peers
 	cargo build --release --locked --bins --example peers
-	cc -O2 -pthread tools/peers/loop.c -lOpenCL -o target/loop
+	cc -O2 -pthread tools/peers/loop.c tools/peers/staged.c -lOpenCL -o target/loop
 	target/release/examples/peers $(PEERS)

@@ -53,7 +53,7 @@ impl Drop for Contestants<'_> {
 
 /// Enough for the scheduler to forget how the program was woken, which differs between the two.
 fn transfers(size: Bytes) -> u64 {
-    (Bytes::mib(64).0 / size.0).clamp(3, 151)
+    (Bytes::mib(64).0 / size.0).clamp(5, 151)
 }
 
 /// The better of its blocking and non-blocking figures, for writing and for reading.

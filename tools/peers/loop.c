@@ -12,9 +12,8 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+
+#include "staged.h"
 
 #define MIB ((size_t)1 << 20)
 #define MOST_TRANSFERS 1000
@@ -95,18 +94,23 @@ static char *window(int which, size_t size) {
     return arena->memory + arena->next - size;
 }
 
+static char *pinned_for(size_t size) {
+    static char *memory;
+    static size_t length;
+    if (length < size) {
+        length = size > 32 * MIB ? size : 32 * MIB;
+        memory = map(buffer(CL_MEM_ALLOC_HOST_PTR, length), CL_MAP_READ | CL_MAP_WRITE, length);
+    }
+    return memory;
+}
+
 struct share { char *to, *from; size_t size; int streams; };
 
 static void *copy_share(void *argument) {
     struct share *share = argument;
-#ifdef __SSE2__
-    if (share->streams) {
-        for (size_t i = 0; i < share->size / 16; i++) _mm_stream_si128((__m128i *)share->to + i, ((__m128i *)share->from)[i]);
-        _mm_sfence();
-        return NULL;
-    }
-#endif
-    return memcpy(share->to, share->from, share->size);
+    if (share->streams) copy_streaming(share->to, share->from, share->size);
+    else memcpy(share->to, share->from, share->size);
+    return NULL;
 }
 
 static void copy_on_all_cores(char *to, char *from, size_t size, int streams) {
@@ -133,6 +137,7 @@ static double transfer(const char *series, size_t size, cl_mem first, cl_mem sec
     int on_device = !!strstr(series, "on-device"), streams = !!strstr(series, "streaming");
     char *array = on_device ? NULL : window(strstr(series, "pinned") ? 2 : !up, size);
     char *from = strstr(series, "host/") ? window(0, size) : NULL;
+    char *staging = strstr(series, "/staged/") ? pinned_for(size) : NULL;
     if (down || on_device) {
         cl_uint run = size / 4 < words_per_item ? size / 4 : words_per_item;
         OK(clSetKernelArg(produce, 1, sizeof run, &run));
@@ -145,6 +150,8 @@ static double transfer(const char *series, size_t size, cl_mem first, cl_mem sec
         copy_on_all_cores(array, from, size, streams);
     } else if (on_device) {
         OK(clEnqueueCopyBuffer(queue, first, second, 0, 0, size, 0, NULL, NULL));
+    } else if (staging) {
+        staged_transfer(queue, first, array, staging, size, up);
     } else if (mapped) {
         char *memory = map(first, up ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, size);
         memcpy(up ? memory : array, up ? array : memory, size);
@@ -152,10 +159,10 @@ static double transfer(const char *series, size_t size, cl_mem first, cl_mem sec
     } else if (up) {
         OK(clEnqueueWriteBuffer(queue, first, CL_FALSE, 0, size, array, 0, NULL, NULL));
     } else {
-        OK(clEnqueueReadBuffer(queue, first, CL_FALSE, 0, size, array, 0, NULL, NULL));
+        OK(clEnqueueReadBuffer(queue, first, CL_TRUE, 0, size, array, 0, NULL, NULL));
     }
     if (up) launch(touch, first, 1, 1);
-    OK(clFinish(queue));
+    if (!down || mapped) OK(clFinish(queue));
     return now() - start;
 }
 

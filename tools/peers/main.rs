@@ -2,13 +2,14 @@
 
 mod contestants;
 mod recipes;
+mod staged;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use clbandwidth::{
-    case::{Case, Series, Suite, parse_size},
+    case::{Case, Series, Sizes, Suite, parse_size},
     cli::DriverOptions,
     measure::devices::{self, Target},
     units::{Bytes, Seconds},
@@ -21,9 +22,11 @@ use statrs::{
 };
 
 /// What the hand-written loop does too.
-const PLAIN: [&str; 7] = [
+const PLAIN: [&str; 9] = [
     "upload/read-write/none/plain",
     "download/read-write/none/plain",
+    "upload/map/none/plain",
+    "download/map/none/plain",
     "upload/map/alloc-host-ptr/plain",
     "download/map/alloc-host-ptr/plain",
     "upload/read-write/none/pinned",
@@ -46,7 +49,7 @@ const TUNED: [[&str; 2]; 9] = [
 
 #[derive(Parser)]
 struct Options {
-    #[arg(value_enum, default_values = ["plain", "tuned", "recipes", "peak"])]
+    #[arg(value_enum, default_values = ["plain", "tuned", "staged", "recipes", "peak"])]
     contests: Vec<Contest>,
     #[arg(long, default_value = "target/release/clbandwidth")]
     clbandwidth: PathBuf,
@@ -58,6 +61,9 @@ struct Options {
     /// The size that clpeak takes: 512MiB on a CPU, and 2GiB on a large GPU
     #[arg(long, default_value = "512MiB", value_parser = parse_size)]
     peak_size: Bytes,
+    /// In place of the standard suite's, or for `staged` 1MiB..32MiB. The loop takes powers of two from 4KiB
+    #[arg(long)]
+    sizes: Option<Sizes>,
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
     rounds: u32,
     #[arg(long, default_value_t = 3)]
@@ -76,6 +82,8 @@ enum Contest {
     Tuned,
     /// The programs of `advise --code` against our figures
     Recipes,
+    /// `staged` against the hand-written staged loop, the plain calls and pinned memory, at frame sizes
+    Staged,
     /// Everything against clpeak, at its size
     Peak,
 }
@@ -97,6 +105,7 @@ fn main() -> Result<()> {
                 contestants.ours(case(series, size)?)
             })?,
             Contest::Recipes => recipes::contest(&target, options.rounds)?,
+            Contest::Staged => staged::contest(&options, &target)?,
             Contest::Peak => peak(&options, &target)?,
         }
     }
@@ -122,7 +131,7 @@ fn duel(
     pairs: &[[&str; 2]],
     rival: fn(&mut Contestants, &str, Bytes) -> Result<Seconds>,
 ) -> Result<()> {
-    let sizes = Suite::Standard.sizes().0;
+    let sizes = options.sizes.clone().unwrap_or(Suite::Standard.sizes()).0;
     let mut logs = BTreeMap::<_, Vec<f64>>::new();
     for round in 0..options.rounds {
         let mut contestants = Contestants::start(target, &options.by_hand)?;

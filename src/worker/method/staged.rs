@@ -7,7 +7,7 @@ use super::{read_write, transfer::*};
 use crate::worker::{
     cl::Event,
     memory::{CopyThreads, PIECE, Progress},
-    resources::{Pinned, Pooled},
+    resources::{Pooled, Ring},
 };
 
 /// A transfer that fits in the ring has at most so many chunks, and the ring holds so many of a larger one.
@@ -21,9 +21,9 @@ pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
         return read_write::transfer(case);
     }
     let largest_chunk = threads.tuning.chunk.0 as usize;
-    let length = size.next_power_of_two().min(CHUNKS * largest_chunk);
+    let length = CHUNKS * largest_chunk;
     Ok(Box::new(Staged {
-        ring: case.device.resources.pools.staging.take(length, || case.pinned(length))?,
+        ring: case.device.resources.pools.staging.take(length, || case.pinned(length).map(Ring::new))?,
         buffer: case.buffer(case.series.flag)?,
         threads,
         chunk: size.div_ceil(CHUNKS).next_multiple_of(PIECE).clamp(SMALLEST_CHUNK, largest_chunk),
@@ -34,7 +34,7 @@ pub fn transfer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
 
 struct Staged<'a> {
     buffer: CaseBuffer,
-    ring: Pooled<usize, Pinned>,
+    ring: Pooled<usize, Ring>,
     threads: &'a CopyThreads,
     chunk: usize,
     download_wait: Wait,
@@ -50,7 +50,7 @@ impl Staged<'_> {
 
     /// Where the chunk at `offset` lies in the ring.
     fn slot(&self, offset: usize) -> *mut [u8] {
-        let start = self.ring.as_ptr().cast::<u8>().wrapping_add(offset % self.ring.as_ptr().len());
+        let start = self.ring.window().cast::<u8>().wrapping_add(offset % self.ring.window().len());
         ptr::slice_from_raw_parts_mut(start, self.chunk.min(self.buffer.size - offset))
     }
 
@@ -67,7 +67,8 @@ impl Transfer for Staged<'_> {
     }
 
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()> {
-        let (ring, size) = (self.ring.as_ptr(), self.buffer.size);
+        self.ring.advance(self.buffer.size);
+        let (ring, size) = (self.ring.window(), self.buffer.size);
         let lead = |progress: &Progress| {
             let (mut writes, mut allowed) = (VecDeque::new(), ring.len());
             for offset in self.chunks() {
@@ -95,11 +96,12 @@ impl Transfer for Staged<'_> {
             // Otherwise the threads would spin for as long as a kernel runs.
             queue.finish_pending()?;
         }
+        self.ring.advance(self.buffer.size);
         self.chunks().take(CHUNKS).try_for_each(|offset| self.start_read(queue, offset))
     }
 
     fn finish_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
-        let (threads, ring, size) = (self.threads, self.ring.as_ptr(), self.buffer.size);
+        let (threads, ring, size) = (self.threads, self.ring.window(), self.buffer.size);
         if self.download_wait == Wait::Later {
             queue.finish_pending()?;
         }

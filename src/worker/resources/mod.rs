@@ -5,6 +5,7 @@ mod buffer;
 mod dma_buf;
 mod hardware_buffer;
 mod pool;
+mod ring;
 mod shared_memory;
 
 use std::cell::Cell;
@@ -14,6 +15,7 @@ use cl3::ext::cl_mem_flags;
 pub use dma_buf::DmaBuf;
 pub use hardware_buffer::HardwareBuffer;
 use pool::Idle;
+pub use ring::Ring;
 pub use pool::{Pool, Pooled};
 pub use shared_memory::{Access, SharedMemory};
 
@@ -75,7 +77,7 @@ pub struct Pools {
     pub arenas: Pool<ArenaKey, Arena>,
     // These two serve many sizes.
     pub shared_arenas: Pool<ArenaKey, Arena>,
-    pub staging: Pool<usize, Pinned>,
+    pub staging: Pool<usize, Ring>,
 }
 
 impl Pools {
