@@ -25,4 +25,5 @@ peers:
 	scripts/setup peers
 	cargo build --release --locked --bins --example peers
 	cc -O2 -pthread tools/peers/loop.c tools/peers/staged.c -lOpenCL -o target/loop
+	cc -O2 tools/peers/paced.c -lOpenCL -o target/paced
 	target/release/examples/peers $(PEERS)

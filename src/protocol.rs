@@ -8,6 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
+    case::frame::{Frames, SpellPlan, Work, Workload},
     case::{self, Backing, Case, Check, Graded, Problem, SoakBatch, Soaked},
     setup::{Device, Machine, Tuning},
     units::{Bytes, Seconds},
@@ -75,6 +76,9 @@ requests! {
     Open(Address) -> Device;
     Soak(SoakBatch) -> Soaked;
     Time(Case, Effort) -> Samples;
+    /// Gets the open device ready for spells, and sizes the workload's work unless that has been done.
+    PrepareFrames(Workload) -> Work;
+    RunSpell(Workload, SpellPlan) -> Frames;
 }
 
 pub type Reply<T> = Result<T, Problem>;

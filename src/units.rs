@@ -57,6 +57,16 @@ impl fmt::Display for Bytes {
 )]
 pub struct Seconds(pub f64);
 
+impl Seconds {
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+}
+
 impl From<Duration> for Seconds {
     fn from(duration: Duration) -> Self {
         Self(duration.as_secs_f64())

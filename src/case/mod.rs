@@ -4,6 +4,7 @@ mod axes;
 mod check;
 mod feature;
 mod filter;
+pub mod frame;
 mod id;
 mod method;
 mod outcome;

@@ -5,9 +5,9 @@ use clap::Args;
 
 use super::Exit;
 use crate::{
-    analysis::summary::summarise,
+    analysis::{frame::Answer, summary::summarise},
     report::export::{self, Format},
-    store::Out,
+    store::{FrameRun, Out, Run},
     text::{remark, say},
 };
 
@@ -22,16 +22,25 @@ pub struct Options {
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let run = out.find(options.run.as_deref())?;
-    let summary = summarise(&run.rows);
-    let left_out = summary.values().filter(|outcome| outcome.is_err()).count();
-    ensure!(left_out < summary.len(), "{} has no figures", run.name);
-    if left_out > 0 {
-        remark(format!("warning: cases without figures are left out: {left_out} of {}", summary.len()));
+    let path = out.choose(options.run.as_deref(), |_| true)?;
+    let (name, environment, entries) = if FrameRun::is_at(&path) {
+        let run = FrameRun::open(&path)?;
+        let entries = export::of_frames(&Answer::new(&run.workload, &run.spells));
+        (run.name, run.environment, entries)
+    } else {
+        let run = Run::open(&path)?;
+        let summary = summarise(&run.rows);
+        let entries = export::of_cases(&summary);
+        if (1..summary.len()).contains(&entries.len()) {
+            let left_out = summary.len() - entries.len();
+            remark(format!("warning: cases without figures are left out: {left_out} of {}", summary.len()));
+        }
+        (run.name, run.environment, entries)
+    };
+    ensure!(!entries.is_empty(), "{name} has no figures");
+    if !environment.finished {
+        remark(format!("warning: {name} is incomplete"));
     }
-    if !run.environment.finished {
-        remark(format!("warning: {} is incomplete", run.name));
-    }
-    say(export::render(&summary, &run.environment.setup.device.driver_name(), options.format)?);
+    say(export::render(&entries, &environment.setup.device.driver_name(), options.format)?);
     Ok(Exit::Clean)
 }

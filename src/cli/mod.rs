@@ -9,6 +9,7 @@ mod devices;
 mod exit;
 mod export;
 mod filters;
+mod frame;
 mod history;
 mod judging;
 mod measuring;
@@ -42,6 +43,8 @@ enum Command {
     Check(check::Options),
     /// Measure a device, store the results, draw them and give advice
     Run(Box<run::Options>),
+    /// Find the design that holds your frame rate, with frames paced as in a product
+    Frame(Box<frame::Options>),
     /// Say which method to use, from a stored run
     Advise(advise::Options),
     /// Make the plots and the page of stored runs
@@ -71,6 +74,7 @@ fn dispatch(cli: Cli) -> Result<Exit> {
     let out = cli.out.folder();
     match cli.command {
         Command::Run(options) => run::main(&out, *options),
+        Command::Frame(options) => frame::main(&out, *options),
         Command::Advise(options) => advise::main(&out, options),
         Command::Report(options) => report::main(&out, options),
         Command::Compare(options) => compare::main(&out, options),

@@ -8,8 +8,9 @@ use itertools::Itertools;
 
 use super::Exit;
 use crate::{
+    analysis::frame::Answer,
     report::{self, side_by_side},
-    store::Out,
+    store::{FrameRun, Out, Run},
     text::{remark, say},
 };
 
@@ -29,12 +30,24 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
     let together = (2..=side_by_side::MOST_RUNS).contains(&names.len());
     let mut kept = Vec::new();
     let mut namesakes = HashMap::<String, usize>::new();
-    for name in names.iter().copied().unique() {
-        let mut run = out.find(name)?;
-        // Runs from two boards may be named alike, and each needs its own folder of plots.
-        if let count @ 2.. = *namesakes.entry(run.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
-            run.name += &format!("~{count}");
+    // Runs from two boards may be named alike, and each needs its own folder of plots.
+    let mut make_unique = |name: &mut String| {
+        if let count @ 2.. = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            *name += &format!("~{count}");
         }
+    };
+    for name in names.iter().copied().unique() {
+        let path = out.choose(name, |_| true)?;
+        if FrameRun::is_at(&path) {
+            let mut run = FrameRun::open(&path)?;
+            make_unique(&mut run.name);
+            let answer = Answer::new(&run.workload, &run.spells);
+            say(report::frame::text(&run, &answer));
+            say(format!("Report: {}", report::frame::publish(out, &run, &answer)?.display()));
+            continue;
+        }
+        let mut run = Run::open(&path)?;
+        make_unique(&mut run.name);
         if !run.environment.finished {
             remark(format!("warning: {} is incomplete", run.name));
         }

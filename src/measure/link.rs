@@ -15,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use wait_timeout::ChildExt;
 
+use super::frame;
 use crate::{
     case::{Problem, ProblemKind},
     protocol::{self, AnyRequest, Message, Notice, Reply, Request, Settings},
@@ -155,11 +156,17 @@ impl Link {
             // A worker that cannot be written to has ended, and `receive` says how.
             let _ = protocol::send(input, &request);
         }
-        let timeouts = match request {
-            AnyRequest::Time(protocol::Time(case, _)) => case.size.0.div_ceil(SIZE_PER_TIMEOUT.0) as u32,
-            _ => 1,
+        let timeout = match &request {
+            AnyRequest::Time(protocol::Time(case, _)) => self.timeout * case.size.0.div_ceil(SIZE_PER_TIMEOUT.0) as u32,
+            AnyRequest::PrepareFrames(protocol::PrepareFrames(workload)) => {
+                frame::timeout(self.timeout, workload, None)
+            }
+            AnyRequest::RunSpell(protocol::RunSpell(workload, plan)) => {
+                frame::timeout(self.timeout, workload, Some(plan))
+            }
+            _ => self.timeout,
         };
-        match self.receive::<Reply<R::Answer>>(self.timeout * timeouts)? {
+        match self.receive::<Reply<R::Answer>>(timeout)? {
             Err(crash) if crash.kind == ProblemKind::Crashed => {
                 self.end();
                 Err(self.with_last_output(crash))

@@ -3,6 +3,7 @@
 pub mod checks;
 mod clocks;
 pub mod devices;
+pub mod frame;
 mod health;
 mod link;
 mod progress;

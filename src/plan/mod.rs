@@ -3,6 +3,7 @@
 //! A run flows one way: [`Plan::new`], [`Plan::target`], [`Plan::begin`], [`Plan::measure`], and then to the report.
 
 mod choices;
+pub mod frame;
 mod pair;
 mod previous;
 mod resume;

@@ -8,7 +8,7 @@ use minijinja::{context, value::Serde};
 
 use super::{
     chart::{Axis, Chart, Colour, Line, Mark, Panel, Point, Style},
-    comparison,
+    comparison, frame,
     history::{HEADER, KEY, Wording, title},
     overview,
     page::{self, Link},
@@ -29,7 +29,7 @@ const MOST_PANELS: usize = 6;
 const MOST_NEW_COMPARISONS: usize = 3;
 
 /// Writes the plots and the page, and returns the page's path.
-pub fn publish(out: &Out, histories: &[History]) -> Result<PathBuf> {
+pub fn publish(out: &Out, histories: &[History], frames: &[frame::history::Table]) -> Result<PathBuf> {
     let charts = (1..).zip(histories).map(|(number, history)| charts(history, number)).collect_vec();
     let mut devices = Vec::new();
     for (history, charts) in histories.iter().zip(&charts) {
@@ -44,7 +44,7 @@ pub fn publish(out: &Out, histories: &[History]) -> Result<PathBuf> {
             ..Serde(Wording::of(history))
         });
     }
-    let content = context! { devices, header => Serde(HEADER), key => KEY };
+    let content = context! { devices, frames => Serde(frames), header => Serde(HEADER), key => KEY };
     page::write(&out.plots("history"), include_str!("templates/history.html"), &charts.concat(), content)
 }
 

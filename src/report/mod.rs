@@ -6,6 +6,7 @@ pub mod checks;
 pub mod comparison;
 pub mod devices;
 pub mod export;
+pub mod frame;
 pub mod history;
 pub mod history_page;
 mod overview;

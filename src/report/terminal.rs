@@ -1,9 +1,18 @@
-//! Tables for the terminal.
+//! Tables and paragraphs for the terminal.
 
 use comfy_table::{CellAlignment, Table, presets::NOTHING};
 use itertools::Itertools;
 
 use crate::text::printable;
+
+pub const COLUMNS: usize = 100;
+
+/// Later lines are indented as the first is. No name is split at a hyphen.
+pub fn wrap(line: &str) -> String {
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let options = textwrap::Options::new(COLUMNS).subsequent_indent(indent).break_words(false);
+    textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
 
 /// Columns without borders. Those that hold only figures are set to the right. `header` may be empty.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = impl IntoIterator<Item = impl ToString>>) -> String {

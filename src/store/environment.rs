@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file;
 use crate::{
-    case::{Case, FIRST_REVISION, Series},
+    case::{Case, FIRST_REVISION, Series, frame::Workload},
     setup::Setup,
     units::Bytes,
 };
@@ -45,6 +45,9 @@ pub struct Environment {
     #[serde(flatten)]
     pub setup: Setup,
     pub cases: Vec<Case>,
+    /// What a run of `frame` measured, in place of cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workload: Option<Workload>,
 }
 
 impl Environment {

@@ -61,3 +61,9 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let _ = File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all());
     Ok(())
 }
+
+/// Adds all of `lines`, or nothing. A full disk takes part of a line, which must not run into the next.
+pub(super) fn append(file: &mut File, lines: &[u8]) -> io::Result<()> {
+    let whole = file.metadata()?.len();
+    file.write_all(lines).inspect_err(|_| drop(file.set_len(whole)))
+}

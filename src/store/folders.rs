@@ -37,11 +37,15 @@ impl Out {
         })
     }
 
-    /// A published run's plots are published too.
     pub fn plots_of(&self, run: &Run) -> PathBuf {
-        let published = self.results().join("published").join(&run.name).canonicalize().ok();
-        let is_published = published.is_some() && published == run.folder.canonicalize().ok();
-        if is_published { self.plots("published").join(&run.name) } else { self.plots(&run.name) }
+        self.plots_at(&run.name, &run.folder)
+    }
+
+    /// For the run of this name in this folder. A published run's plots are published too.
+    pub fn plots_at(&self, name: &str, folder: &Path) -> PathBuf {
+        let published = self.results().join("published").join(name).canonicalize().ok();
+        let is_published = published.is_some() && published == folder.canonicalize().ok();
+        if is_published { self.plots("published").join(name) } else { self.plots(name) }
     }
 
     /// Opens the run that [`Self::choose`] gives, with a preference for one that has cases.
@@ -72,7 +76,11 @@ impl Out {
         if means_latest(name, &runs) {
             return Ok(vec![self.choose(None, Environment::has_cases)?]);
         }
-        Ok(self.sharing(name, &runs)?.into_iter().map(|(folder, _)| folder.clone()).collect())
+        let mut sharing = self.sharing(name, &runs)?;
+        if sharing.iter().any(|(_, run)| run.has_cases()) {
+            sharing.retain(|(_, run)| run.has_cases());
+        }
+        Ok(sharing.into_iter().map(|(folder, _)| folder.clone()).collect())
     }
 
     /// The runs with this label, or else with this driver.

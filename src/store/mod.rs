@@ -5,6 +5,7 @@ mod concurrent_runs;
 mod environment;
 pub mod file;
 mod folders;
+mod frame;
 pub mod pack;
 mod rounds;
 mod run_folder;
@@ -16,9 +17,10 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub use anonymous::Anonymiser;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use environment::{Environment, FORMAT_VERSION};
 pub use folders::{Out, or_pass_over};
+pub use frame::{FrameRun, FrameWriter};
 pub use rounds::{MOST_ROUNDS, Row};
 pub use run_folder::RunFolder;
 pub use writer::Writer;
@@ -35,13 +37,13 @@ pub struct Run {
 impl Run {
     /// `path` is the run's folder, the file with its rounds, or a packed run.
     pub fn open(path: &Path) -> Result<Self> {
-        let (folder, rounds) = match path.parent() {
-            Some(parent) if path.is_file() && !pack::is_pack(path) => {
-                (if parent == Path::new("") { Path::new(".") } else { parent }, path.to_owned())
-            }
-            _ => (path, path.join(rounds::FILE)),
-        };
+        let (folder, rounds) = folder_and_file(path, rounds::FILE);
         let mut environment = Environment::read(folder)?;
+        ensure!(
+            environment.workload.is_none(),
+            "{} is a run of `frame`, which only `report`, `history`, `export` and `frame --baseline` take",
+            folder.display()
+        );
         let rounds::Rounds { rows, torn } = rounds::read(&rounds, &environment.cases)?;
         // A copy that was cut off, or a sheet that was filtered, is no longer the whole run.
         environment.finished &= !torn && rows.len() >= environment.planned_rows();
@@ -51,6 +53,16 @@ impl Run {
     /// Nothing can be written into such a run.
     pub fn is_packed(&self) -> bool {
         pack::is_pack(&self.folder)
+    }
+}
+
+/// A run's folder and the file with its figures, from either of them. In a folder, the file is called `name`.
+fn folder_and_file<'a>(path: &'a Path, name: &str) -> (&'a Path, PathBuf) {
+    match path.parent() {
+        Some(parent) if path.is_file() && !pack::is_pack(path) => {
+            (if parent == Path::new("") { Path::new(".") } else { parent }, path.to_owned())
+        }
+        _ => (path, path.join(name)),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     fs::{self, File},
-    io::Write,
     slice,
 };
 
@@ -52,10 +51,7 @@ impl Writer {
     }
 
     pub fn append(&mut self, row: Row) -> Result<()> {
-        let whole = self.rounds.metadata()?.len();
-        // A full disk takes part of a line, which must not run into the next.
-        let written = self.rounds.write_all(&rounds::lines(slice::from_ref(&row))?);
-        written.inspect_err(|_| drop(self.rounds.set_len(whole))).with_context(|| self.stopped())?;
+        file::append(&mut self.rounds, &rounds::lines(slice::from_ref(&row))?).with_context(|| self.stopped())?;
         self.run.rows.push(row);
         Ok(())
     }

@@ -6,6 +6,7 @@ mod context;
 mod device;
 mod driver;
 mod error;
+mod frame;
 mod host;
 mod job;
 mod keep_alive;
@@ -26,7 +27,8 @@ use device::OpenDevice;
 use crate::{
     case::{Case, ProblemKind},
     protocol::{
-        self, Address, AnyRequest, Effort, Open, Reply, Request, RunCheck, Samples, Settings, Soak, Start, Time,
+        self, Address, AnyRequest, Effort, Open, PrepareFrames, Reply, Request, RunCheck, RunSpell, Samples, Settings,
+        Soak, Start, Time,
     },
     setup::Device,
     units::Bytes,
@@ -61,6 +63,7 @@ struct Worker {
     device: Option<OpenDevice>,
     /// Of the latest case.
     size: Bytes,
+    frames: frame::FrameWorker,
 }
 
 impl Worker {
@@ -80,6 +83,12 @@ impl Worker {
             AnyRequest::Open(request) => reply(request, |Open(address)| self.open(address)),
             AnyRequest::Soak(request) => reply(request, |Soak(batch)| Ok(check::soak(self.device()?, batch)?)),
             AnyRequest::Time(request) => reply(request, |Time(case, effort)| self.time(case, effort)),
+            AnyRequest::PrepareFrames(request) => {
+                reply(request, |PrepareFrames(workload)| Ok(self.frames.prepare(self.device()?, &workload)?))
+            }
+            AnyRequest::RunSpell(request) => {
+                reply(request, |RunSpell(workload, plan)| Ok(self.frames.run(self.device()?, &workload, plan)?))
+            }
         }
     }
 

@@ -15,6 +15,7 @@ mod devices;
 mod export;
 mod field_reports;
 mod figures;
+mod frame;
 mod gate;
 mod history;
 mod interruptions;

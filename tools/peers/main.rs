@@ -1,6 +1,7 @@
 //! Times clbandwidth, clpeak and a hand-written C loop turn by turn, and prints the ratios. `make peers` runs it.
 
 mod contestants;
+mod frames;
 mod recipes;
 mod staged;
 
@@ -49,12 +50,14 @@ const TUNED: [[&str; 2]; 9] = [
 
 #[derive(Parser)]
 struct Options {
-    #[arg(value_enum, default_values = ["plain", "tuned", "staged", "recipes", "peak"])]
+    #[arg(value_enum, default_values = ["plain", "tuned", "staged", "recipes", "peak", "frames"])]
     contests: Vec<Contest>,
     #[arg(long, default_value = "target/release/clbandwidth")]
     clbandwidth: PathBuf,
     #[arg(long, default_value = "target/loop")]
     by_hand: PathBuf,
+    #[arg(long, default_value = "target/paced")]
+    paced: PathBuf,
     /// With the options that make it take the same device, such as "clpeak -p 1 -d 0"
     #[arg(long, default_value = "clpeak")]
     clpeak: String,
@@ -86,6 +89,8 @@ enum Contest {
     Staged,
     /// Everything against clpeak, at its size
     Peak,
+    /// The latencies of `frame` against a hand-written paced loop
+    Frames,
 }
 
 fn main() -> Result<()> {
@@ -107,6 +112,7 @@ fn main() -> Result<()> {
             Contest::Recipes => recipes::contest(&target, options.rounds)?,
             Contest::Staged => staged::contest(&options, &target)?,
             Contest::Peak => peak(&options, &target)?,
+            Contest::Frames => frames::contest(&target, &options.paced, options.rounds)?,
         }
     }
     Ok(())

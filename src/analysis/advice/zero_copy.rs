@@ -110,7 +110,12 @@ fn by_time(summary: &Summary, series: Series, device: &Device) -> Option<MapEvid
     })
 }
 
-fn by_other_evidence(map: &MapEvidence, all: &[MapEvidence], summary: &Summary, device: &Device) -> Option<(Copying, Reason)> {
+fn by_other_evidence(
+    map: &MapEvidence,
+    all: &[MapEvidence],
+    summary: &Summary,
+    device: &Device,
+) -> Option<(Copying, Reason)> {
     let at_largest = |of: &MapEvidence| figure(summary, of.series.at(map.largest.0));
     let is_much_slower = |slow: &MapEvidence, fast: &MapEvidence| {
         let ratio = Ratio::of(at_largest(slow).zip(at_largest(fast)));
@@ -120,7 +125,9 @@ fn by_other_evidence(map: &MapEvidence, all: &[MapEvidence], summary: &Summary, 
     if map.flag != Flag::UseHostPtr {
         let could_be_upkeep = map.grows() || map.largest.1 < map.memcpy * AS_SLOW_AS_A_COPY;
         return match others.find(|other| other.flag == Flag::UseHostPtr) {
-            Some(wrapping) if could_be_upkeep && is_much_slower(wrapping, map) => Some((Copying::No, Reason::UseHostPtrIsSlower)),
+            Some(wrapping) if could_be_upkeep && is_much_slower(wrapping, map) => {
+                Some((Copying::No, Reason::UseHostPtrIsSlower))
+            }
             _ if map.grows() => Some((by_backing(map, device)?, Reason::Backing(map.backing?))),
             _ => None,
         };

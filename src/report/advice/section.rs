@@ -5,9 +5,7 @@ use std::iter;
 use itertools::Itertools;
 
 use super::notes::Note;
-use crate::report::terminal::table;
-
-const COLUMNS: usize = 100;
+use crate::report::terminal::{COLUMNS, table, wrap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -77,13 +75,6 @@ impl Layout {
         });
         parts.filter(|part| !part.is_empty()).join("\n\n")
     }
-}
-
-/// Later lines are indented as the first is. No name is split at a hyphen.
-fn wrap(line: &str) -> String {
-    let indent = &line[..line.len() - line.trim_start().len()];
-    let options = textwrap::Options::new(COLUMNS).subsequent_indent(indent).break_words(false);
-    textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
 /// A command stays on one line, so that it can be copied.

@@ -56,15 +56,15 @@ impl Wording {
 }
 
 impl Section {
-    fn quoting(title: &'static str, lines: Vec<String>) -> Self {
+    pub fn quoting(title: &'static str, lines: Vec<String>) -> Self {
         Self { title, lines, decides: false, quotes: true }
     }
 
-    fn of_figures(title: &'static str, lines: Vec<String>) -> Self {
+    pub fn of_figures(title: &'static str, lines: Vec<String>) -> Self {
         Self { title, lines, decides: false, quotes: false }
     }
 
-    fn deciding(self, decides: bool) -> Self {
+    pub fn deciding(self, decides: bool) -> Self {
         Self { decides, ..self }
     }
 }

@@ -27,21 +27,42 @@ pub struct About {
     pub setup: Vec<(String, String)>,
 }
 
+/// What a run holds, of whichever kind it is.
+pub struct Extent {
+    /// `10 rounds`
+    pub size: String,
+    pub has_wrong_data: bool,
+    /// What to say next of a run that is incomplete.
+    pub incomplete: String,
+}
+
 impl About {
     pub fn new(run: &Run) -> Self {
-        let environment = &run.environment;
-        let device = &environment.setup.device;
         let rounds = run.rows.iter().map(|row| row.round).unique().count();
+        let mut problems = run.rows.iter().filter_map(|row| row.outcome.as_ref().err());
+        let (done, planned) = (run.rows.len(), run.environment.planned_rows());
+        let extent = Extent {
+            size: count(rounds, "round"),
+            has_wrong_data: problems.any(|problem| problem.kind == ProblemKind::WrongData),
+            incomplete: format!("it has {done} of {planned} rows. `clbandwidth run --resume FOLDER` finishes it."),
+        };
+        let mut about = Self::of(&run.environment, &run.name, extent);
+        if (1..FEWEST_ROUNDS).contains(&rounds) {
+            about
+                .caveats
+                .push(format!("With only {}, small differences cannot be told from noise.", count(rounds, "round")));
+        }
+        about
+    }
+
+    pub fn of(environment: &Environment, name: &str, extent: Extent) -> Self {
+        let device = &environment.setup.device;
         let (mut caveats, mut tags) = (Vec::new(), Vec::new());
-        if run.rows.iter().any(|row| row.outcome.as_ref().is_err_and(|problem| problem.kind == ProblemKind::WrongData))
-        {
+        if extent.has_wrong_data {
             tags.push("WRONG DATA");
         }
         if !environment.finished {
-            let (done, planned) = (run.rows.len(), environment.planned_rows());
-            caveats.push(format!(
-                "This run is incomplete: it has {done} of {planned} rows. `clbandwidth run --resume FOLDER` finishes it."
-            ));
+            caveats.push(format!("This run is incomplete: {}", extent.incomplete));
             tags.push("incomplete run");
         }
         caveats.extend(device_caveat(device).map(String::from));
@@ -50,19 +71,16 @@ impl About {
             caveats
                 .push(format!("This is one side of an `ab` pair, measured with {}.", environment.settings.join(" ")));
         }
-        if (1..FEWEST_ROUNDS).contains(&rounds) {
-            caveats.push(format!("With only {}, small differences cannot be told from noise.", count(rounds, "round")));
-        }
         caveats.extend(environment.warnings.iter().map(|warning| format!("Warning: {warning}")));
         let date = environment.started.strftime("%Y-%m-%d %H:%M UTC").to_string();
-        let details = [environment.label.clone(), Some(date), Some(count(rounds, "round"))];
+        let details = [environment.label.clone(), Some(date), Some(extent.size)];
         Self {
             device: printable(device.name.trim()),
             driver: printable(&device.driver_name()),
             details: printable(&details.iter().flatten().join(" · ")),
             caveats: caveats.iter().map(|caveat| printable(caveat)).collect(),
             tags,
-            setup: setup(environment, &run.name),
+            setup: setup(environment, name),
         }
     }
 

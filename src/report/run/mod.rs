@@ -10,7 +10,7 @@ mod winners;
 
 use std::path::PathBuf;
 
-pub use about::{About, device_caveat, device_tag};
+pub use about::{About, Extent, device_caveat, device_tag};
 use anyhow::Result;
 pub use curves::{has_bandwidth, points};
 use itertools::Itertools;

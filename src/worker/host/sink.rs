@@ -25,9 +25,19 @@ pub struct Sink<'a> {
 impl<'a> Sink<'a> {
     /// `pattern` is the data that is to arrive.
     pub fn new(array: &'a mut [u8], pattern: Pattern, work: Work) -> Self {
-        let size = array.len();
-        let unread_sum = if matches!(work, Work::InPlace | Work::Scalar) { pattern.checksum(size) } else { 0 };
+        let checksum = if work.reads_all() { pattern.checksum(array.len()) } else { 0 };
+        Self::with_checksum(array, pattern, work, checksum)
+    }
+
+    /// For a caller that has no time to spare, and has computed the pattern's checksum beforehand.
+    pub fn with_checksum(array: &'a mut [u8], pattern: Pattern, work: Work, checksum: u32) -> Self {
+        let (size, unread_sum) = (array.len(), if work.reads_all() { checksum } else { 0 });
         Self { array, pattern, layout: Layout::dense(), size, work, is_filled: false, unread_sum }
+    }
+
+    /// For an array that a download has filled already.
+    pub fn filled(self) -> Self {
+        Self { is_filled: true, ..self }
     }
 
     /// For an array that holds `size` bytes in padded rows.
@@ -83,6 +93,12 @@ impl<'a> Sink<'a> {
         expect_byte(self.size - 1, self.pattern.byte(self.size - 1), self.array[self.array.len() - 1])?;
         let note = "the bytes that the host read in place have the wrong sum";
         (self.unread_sum == 0).ok_or_else(|| Error::new(ProblemKind::WrongData, note))
+    }
+}
+
+impl Work {
+    fn reads_all(self) -> bool {
+        matches!(self, Self::InPlace | Self::Scalar)
     }
 }
 

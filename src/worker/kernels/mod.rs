@@ -28,7 +28,6 @@ impl Kernels {
     }
 
     /// The same kernels with a witness buffer of their own. Two queues must not write to one buffer at once.
-    #[allow(dead_code)]
     pub fn for_another_queue(&self) -> Result<Self> {
         Ok(Self { programs: self.programs.clone(), witness: Witness::new(&self.programs.context)? })
     }

@@ -21,6 +21,11 @@ pub trait Transfer {
     /// Does the host's part and enqueues the rest. Earlier commands on this memory must have completed.
     fn upload(&mut self, queue: &Queue, source: &mut Source) -> Result<()>;
 
+    /// Comes before the kernel that writes the data. Only a method that wraps the sink's array needs it.
+    fn prepare_download(&mut self, _sink: &mut Sink) -> Result<()> {
+        Ok(())
+    }
+
     /// Enqueues the device's part. It waits only if [`CaseContext::download_wait`] says so.
     fn start_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()>;
 

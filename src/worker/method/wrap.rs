@@ -1,39 +1,37 @@
-//! A new memory object over the caller's array, for each upload.
+//! A new memory object over the caller's array, for each transfer.
 
-use cl3::ext::CL_MEM_READ_WRITE;
+use cl3::ext::{CL_MAP_READ, CL_MEM_READ_WRITE};
 
 use super::transfer::*;
 use crate::worker::{
-    cl::{Importable, Mem},
+    cl::{Importable, Mapping, Mem},
     resources::flag_bits,
 };
 
 /// The flag itself hands the data over, at `clCreateBuffer`.
 pub fn in_a_buffer<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
-    Ok(Box::new(Wrap { case, imports: false, latest: None }))
+    Ok(Box::new(Wrap { case, imports: false, latest: None, mapping: None }))
 }
 
 pub fn in_an_import<'a>(case: &'a CaseContext) -> Result<Box<dyn Transfer + 'a>> {
-    Ok(Box::new(Wrap { case, imports: true, latest: None }))
+    Ok(Box::new(Wrap { case, imports: true, latest: None, mapping: None }))
 }
 
 struct Wrap<'a> {
     case: &'a CaseContext<'a>,
     imports: bool,
-    /// Released at the next upload, or on drop.
+    /// Released at the next transfer, or on drop.
     latest: Option<Buffer>,
+    /// Between the start and the finish of a download.
+    mapping: Option<Mapping>,
 }
 
-impl Transfer for Wrap<'_> {
-    fn data(&self) -> Data<'_> {
-        self.latest.as_ref().expect("there has been an upload").data()
-    }
-
-    fn upload(&mut self, _: &Queue, source: &mut Source) -> Result<()> {
+impl Wrap<'_> {
+    fn wrap(&mut self, array: &mut [u8]) -> Result<()> {
         let CaseContext { device, series, size, .. } = *self.case;
-        let (flags, array) = (CL_MEM_READ_WRITE | flag_bits(series.flag), source.array());
+        let flags = CL_MEM_READ_WRITE | flag_bits(series.flag);
         self.latest = None;
-        // SAFETY: the caller leaves the source alone until the queue has finished, and nothing uses the object then.
+        // SAFETY: the caller leaves the array alone until the transfer has finished, and nothing uses the object then.
         self.latest = Some(unsafe {
             if self.imports {
                 Buffer::imported(Mem::import(&device.context, Importable::Host(array))?, size)
@@ -44,7 +42,35 @@ impl Transfer for Wrap<'_> {
         Ok(())
     }
 
-    fn start_download(&mut self, _: &Queue, _: &mut Sink) -> Result<()> {
-        super::not_this_job()
+    fn buffer(&self) -> &Buffer {
+        self.latest.as_ref().expect("an array has been wrapped")
+    }
+}
+
+impl Transfer for Wrap<'_> {
+    fn data(&self) -> Data<'_> {
+        self.buffer().data()
+    }
+
+    fn upload(&mut self, _: &Queue, source: &mut Source) -> Result<()> {
+        self.wrap(source.array())
+    }
+
+    fn prepare_download(&mut self, sink: &mut Sink) -> Result<()> {
+        self.wrap(sink.array())
+    }
+
+    /// Only a map brings a buffer's array up to date. An import needs none, and may allow none.
+    fn start_download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
+        let size = sink.array().len();
+        if !self.imports {
+            self.mapping = Some(queue.map(&self.buffer().mem, CL_MAP_READ, size, self.case.download_wait())?);
+        }
+        Ok(())
+    }
+
+    fn finish_download(&mut self, queue: &Queue, _: &mut Sink) -> Result<()> {
+        queue.finish_pending()?;
+        self.mapping.take().map_or(Ok(()), |mapping| queue.unmap(&self.buffer().mem, mapping))
     }
 }

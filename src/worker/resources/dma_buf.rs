@@ -25,6 +25,7 @@ const DMA_HEAP_IOCTL_ALLOC: u32 = 0xc018_4800;
 const DMA_BUF_IOCTL_SYNC: u32 = 0x4008_6200;
 const SYNC_READ: u64 = 1;
 const SYNC_WRITE: u64 = 2;
+const SYNC_START: u64 = 0;
 const SYNC_END: u64 = 4;
 
 #[repr(C)]
@@ -67,6 +68,26 @@ impl DmaBuf {
             Error::new(kind, format!("cannot get a dma-buf from {}: {error}", path.display()))
         })
     }
+
+    /// Only between `begin` and `end` are they what the device sees.
+    pub fn bytes(&mut self) -> &mut [u8] {
+        &mut self.memory[..self.size]
+    }
+
+    pub fn begin(&self, access: Access) -> Result<()> {
+        self.sync(access, SYNC_START)
+    }
+
+    pub fn end(&self, access: Access) -> Result<()> {
+        self.sync(access, SYNC_END)
+    }
+
+    fn sync(&self, access: Access, moment: u64) -> Result<()> {
+        let mut flags = moment | if access == Access::Read { SYNC_READ } else { SYNC_WRITE };
+        // SAFETY: the request takes one `u64`.
+        let result = unsafe { ioctl(&self.file, DMA_BUF_IOCTL_SYNC, &mut flags) };
+        result.map_err(|error| Error::new(ProblemKind::Failed, format!("DMA_BUF_IOCTL_SYNC failed: {error}")))
+    }
 }
 
 impl SharedMemory for DmaBuf {
@@ -75,15 +96,9 @@ impl SharedMemory for DmaBuf {
     }
 
     fn visit(&mut self, access: Access, visit: impl FnOnce(&mut [u8])) -> Result<()> {
-        let sync = |mut flags: u64| {
-            // SAFETY: the request takes one `u64`.
-            let result = unsafe { ioctl(&self.file, DMA_BUF_IOCTL_SYNC, &mut flags) };
-            result.map_err(|error| Error::new(ProblemKind::Failed, format!("DMA_BUF_IOCTL_SYNC failed: {error}")))
-        };
-        let flags = if access == Access::Read { SYNC_READ } else { SYNC_WRITE };
-        sync(flags)?;
-        visit(&mut self.memory[..self.size]);
-        sync(flags | SYNC_END)
+        self.begin(access)?;
+        visit(self.bytes());
+        self.end(access)
     }
 }
 

@@ -15,8 +15,8 @@ use cl3::ext::cl_mem_flags;
 pub use dma_buf::DmaBuf;
 pub use hardware_buffer::HardwareBuffer;
 use pool::Idle;
-pub use ring::Ring;
 pub use pool::{Pool, Pooled};
+pub use ring::Ring;
 pub use shared_memory::{Access, SharedMemory};
 
 use super::{
