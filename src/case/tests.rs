@@ -56,7 +56,7 @@ proptest! {
 
 #[test]
 fn the_manual_lists_every_series_under_its_suite() {
-    let rows = include_str!("../../docs/series.md").lines().filter_map(|line| {
+    let rows = include_str!("../../docs/method.md").lines().filter_map(|line| {
         let (jobs, methods, flags, variants, suite) = line.trim_matches('|').split('|').collect_tuple()?;
         let [jobs, methods, flags, variants] =
             [jobs, methods, flags, variants].map(|cell| cell.split(',').map(str::trim));

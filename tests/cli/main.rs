@@ -1,4 +1,4 @@
-//! Tests that drive the real binary on a real driver (docs/testing.md).
+//! Tests that drive the real binary on a real driver (docs/contributing.md).
 
 mod advice;
 mod bad_drivers;

@@ -1,14 +1,17 @@
 /* ---- The download: the device fills pinned memory, while threads copy out the chunks that are complete ---- */
 
+/* A GPU writes slowly to memory that is still in the cores' caches, so each download takes the next part of a ring. */
+#define RING (32 * MIB)
+
 struct download {
     cl_mem buffer;
-    char *pinned;
+    char *ring, *pinned;
     cl_event *reads;
 };
 
 static void download_open(struct download *download, cl_command_queue queue, struct sink *sink) {
     download->buffer = new_buffer(DOWNLOAD_FLAG, sink->size);
-    download->pinned = new_pinned(queue, sink->size);
+    download->pinned = download->ring = new_pinned(queue, sink->size > RING ? sink->size : RING);
     download->reads = calloc(sink->size / chunk_size(sink->size) + 1, sizeof(cl_event));
     must(download->reads != NULL, "out of memory");
     start_helpers();
@@ -28,6 +31,8 @@ static void download_start(struct download *download, cl_command_queue queue, st
     }
     /* Otherwise the threads would spin for as long as the kernel runs. */
     if (BLOCKING) CHECK(clFinish(queue));
+    size_t next = download->pinned - download->ring + round_up(size, PIECE);
+    download->pinned = download->ring + (next + size <= RING ? next : 0);
     for (size_t at = 0; at < size; at += chunk) {
         size_t length = size - at < chunk ? size - at : chunk;
         cl_event *read = &download->reads[at / chunk];
