@@ -79,7 +79,11 @@ pub fn size(device: &OpenDevice, kernel: Option<&WorkKernel>, workload: &Workloa
         }
     }
     if workload.host.0 > 0.0 && work.host_steps == 0 {
-        work.host_steps = steps_in(workload.host, |steps| Ok(on_host(steps.into())))? as u64;
+        let run = |steps: u32| {
+            on_host(steps.into());
+            Ok(())
+        };
+        work.host_steps = steps_in(workload.host, run)? as u64;
     }
     Ok(work)
 }
