@@ -11,14 +11,12 @@ use statrs::{
     statistics::Statistics,
 };
 
+pub use crate::store::FEWEST_ROUNDS;
 use crate::{
     case::{Backing, Case, Problem, Series, Timing},
     store::Row,
     units::{Bytes, GbPerS, Seconds},
 };
-
-/// With fewer, the spread between rounds is itself a guess.
-pub const FEWEST_ROUNDS: usize = 5;
 
 /// Each case's figure, or the gravest problem that it had in any round.
 pub type Summary = BTreeMap<Case, Result<Figure, Problem>>;

@@ -21,7 +21,7 @@ use anyhow::{Result, ensure};
 pub use environment::{Environment, FORMAT_VERSION};
 pub use folders::{Out, or_pass_over};
 pub use frame::{FrameRun, FrameWriter};
-pub use rounds::{MOST_ROUNDS, Row};
+pub use rounds::{FEWEST_ROUNDS, MOST_ROUNDS, Row};
 pub use run_folder::RunFolder;
 pub use writer::Writer;
 

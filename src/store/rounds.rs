@@ -26,6 +26,8 @@ pub(super) const FILE: &str = "rounds.csv";
 const HEADER: &str = "round,job,method,flag,variant,bytes,status,seconds,worst_seconds,cpu_seconds,device_seconds,\
     page_faults,transfers,backing,note\n";
 
+/// With fewer, the spread between rounds is itself a guess.
+pub const FEWEST_ROUNDS: usize = 5;
 pub const MOST_ROUNDS: u32 = 1000;
 pub(super) const MOST_ROWS: usize = 2_000_000;
 pub(super) const LARGEST_FILE: Bytes = Bytes::mib(512);

@@ -32,7 +32,7 @@ impl<'a> CaseContext<'a> {
             require_support(feature.is_in(&device.description), &format!("the device lacks {feature}"))?;
         }
         // The factor leaves room for sums of sizes on a 32-bit board.
-        if size.0 > isize::MAX as u64 / 8 {
+        if size.0 > (isize::MAX as u64).div_ceil(8) {
             return Err(ProblemKind::NoMemory.because("too large for this process's address space").into());
         }
         let options = series.variant.options();

@@ -26,7 +26,8 @@ fn an_error_in_any_call_of_a_case_spoils_no_other_case() {
     let rules = calls.iter().map(|(call, size)| format!("error=-5 in={call} min={size} max={size} every=3")).join(";");
     let run = format!("run --suite full --rounds 1 --sizes {}", calls.iter().map(|(_, size)| size).join(","));
     let out = Scratch::new();
-    out.fully_equipped(&format!("strict; import=1.0.0; error=-5 in=clFinish every=97; {rules}"), &run).exits(1);
+    out.fully_equipped(&format!("strict; import=1.0.0; android; error=-5 in=clFinish every=97; {rules}"), &run)
+        .exits(1);
     for row in out.rows().iter().filter(|row| row.status != "ok") {
         let named = ["CL_OUT_OF_RESOURCES", "clSVMAlloc returned NULL"].iter().any(|error| row.note.contains(error));
         assert!(row.status == "failed" && named, "{row:?}");

@@ -80,6 +80,13 @@ fn the_clocks_of_pixel_and_mediatek_phones_are_recorded() {
     assert_eq!(found, json!([["gpu", 151, 848], ["memory", 800, 4266], ["memory", 421, 3172]]));
 }
 
+#[test]
+fn arms_kernel_module_is_recorded_under_a_vendors_name() {
+    let out = Scratch::new();
+    put(&out, "sys/module/mali_kbase_mt6897_r44", &[("version", "r44p1")]);
+    assert_eq!(machine(&out)["gpu_module"], "mali_kbase_mt6897_r44 r44p1");
+}
+
 /// A worker on a board whose kernel counts time at each step. Each case adds 3 s at the low step and 1 s at the high
 /// one to the GPU, and 1 s at the low step to the big cores. The warm-up adds 100 s at the high steps.
 fn counting_worker(out: &Scratch) {

@@ -14,7 +14,7 @@ const NANOSECONDS: f64 = 20e3 + 1_048_576.0 / 10.0;
 fn export(run: Invented, format: &str) -> Value {
     let out = Scratch::new();
     run.failing(MAP, Bytes::mib(16), "wrong-data,,,,,").store(&out, "only");
-    out.command(&format!("export --format {format}")).exits(0).says("left out: 1 of 117").json()
+    out.command(&format!("export --format {format}")).exits(0).says("left out: 1 of 143").json()
 }
 
 fn keys(object: &Value) -> Vec<&str> {

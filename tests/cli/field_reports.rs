@@ -21,7 +21,7 @@ fn a_free_map_is_a_latency_and_never_a_bandwidth() {
     for row in summary {
         assert!(row.seconds.is_some());
         // Leaving the bytes untouched would give thousands.
-        assert_eq!(row.gb_per_s.map(|speed| speed < 500.0), (row.job != "map-call").then_some(true), "{row:?}");
+        assert_eq!(row.gb_per_s.map(|speed| speed < 500.0), row.moves_bytes().then_some(true), "{row:?}");
     }
 }
 

@@ -102,11 +102,11 @@ fn a_spinning_driver_thread_gives_no_impossible_cpu_time_and_none_to_memcpy() {
 fn one_stale_line_is_caught_in_any_transfer_whose_data_is_read_on_the_clock() {
     let places = ["clEnqueueWriteBuffer", "clEnqueueReadBuffer", "unmap-invalidate", "map-read"];
     let rules = places.map(|place| format!("stale-line in={place} nth=2 min=65536")).join(";");
-    for variant in ["end-to-end", "in-place", "scalar"] {
+    for (variant, jobs) in [("end-to-end", "upload"), ("in-place", "upload|download"), ("scalar", "upload|download")] {
         let out = Scratch::new();
         let run = format!("run --method read-write,map --flag none --variant {variant} --sizes 64KiB --rounds 1");
         out.on_test_driver(&rules, &run).exits(1);
-        expect_only(&out.rows(), "(upload|download)/.*", "wrong-data");
+        expect_only(&out.rows(), &format!("({jobs})/.*"), "wrong-data");
     }
 }
 

@@ -48,7 +48,7 @@ fn after_a_signal_the_run_can_be_reported_compared_and_finished() {
         assert_eq!(out.environment()["finished"], false);
         assert!(out.rows().len() >= 20 && out.rows().iter().all(|row| row.status == "ok"));
         out.command("report").exits(0).says("incomplete");
-        assert!(out.summary().iter().all(|row| row.gb_per_s.is_some() && row.note.contains("incomplete")));
+        assert!(out.summary().iter().all(|row| row.seconds.is_some() && row.note.contains("incomplete")));
         out.command("compare").args([out.run(), out.run()]).exits(0).says("incomplete");
         expect_resume_to_finish(&out);
         assert!(out.summary().iter().all(|row| row.note.is_empty()));

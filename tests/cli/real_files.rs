@@ -46,7 +46,8 @@ fn cells(text: &str, delimiter: u8, change: impl Fn(&str) -> String) -> String {
 #[test]
 fn a_run_of_format_1_always_opens() {
     let out = Scratch::new();
-    let verdict = out.command(&format!("compare '{FIXTURE}' '{FIXTURE}' --format json")).exits(0).json();
+    // Its rounds are too noisy for a verdict.
+    let verdict = out.command(&format!("compare '{FIXTURE}' '{FIXTURE}' --format json")).exits(3).json();
     assert_eq!((&verdict["cases_judged"], &verdict["old"][0]["driver"]), (&5.into(), &"g13p0-01eac0".into()));
     assert_eq!(verdict["not_compared"][0]["new"], "failed");
 }
@@ -134,7 +135,7 @@ fn a_torn_line_is_no_figure_and_marks_the_run_incomplete() {
     for tail in [torn.into(), format!("{torn}\0\0\0\0"), format!("{torn}\0\0\0\0,,\n"), "\0".repeat(4096)] {
         let out = saved("rounds.csv", |text| format!("{text}{tail}").into());
         assert_eq!(export(&out, 0).says("incomplete").json(), clean());
-        out.command("compare . .").exits(0).says("incomplete");
+        out.command("compare . .").exits(3).says("incomplete");
     }
 }
 

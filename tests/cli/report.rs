@@ -43,12 +43,12 @@ fn the_summary_is_the_geometric_mean_of_the_rounds() {
     let out = Scratch::new();
     out.on_pocl("run --job upload,map-call --method map --flag none --variant plain --sizes 64KiB --rounds 3").exits(0);
     let (rows, summary) = (out.rows(), out.summary());
-    assert_eq!(summary.len(), 3);
+    assert_eq!(summary.len(), 5);
     for case in summary {
         let rounds = rows.iter().filter(|row| row.series() == case.series());
         let mean = rounds.map(|row| row.seconds.unwrap()).product::<f64>().cbrt();
         assert!((case.seconds.unwrap() / mean - 1.0).abs() < 1e-9);
-        assert_eq!(case.gb_per_s, (case.job != "map-call").then(|| 65536.0 / case.seconds.unwrap() / 1e9));
+        assert_eq!(case.gb_per_s, case.moves_bytes().then(|| 65536.0 / case.seconds.unwrap() / 1e9));
     }
 }
 

@@ -12,7 +12,7 @@ fn a_device_that_claims_all_memory_is_held_to_what_the_process_may_take() {
         let mut run = out.on_test_driver("identity=g13p0", &format!("{UPLOAD} --variant plain --sizes 4KiB,1GiB"));
         // Each thread takes address space, so their number must not be the machine's.
         run.args(["--worker", &worker, "--cpus", "0"]).env("POCL_MAX_PTHREAD_COUNT", "1").exits(0);
-        for row in out.rows() {
+        for row in out.rows().iter().filter(|row| row.moves_bytes()) {
             assert_eq!(row.status, if row.bytes == 4096 { "ok" } else { "no-memory" }, "{row:?}");
             // The budget refuses it, before an allocation can fail.
             assert_eq!(row.note.contains("memory that can be spared"), row.bytes != 4096, "{row:?}");

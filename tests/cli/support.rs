@@ -249,6 +249,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn moves_bytes(&self) -> bool {
+        !self.is("(map-call|launch|host/wake)/.*")
+    }
+
     pub fn series(&self) -> String {
         format!("{}/{}/{}/{}", self.job, self.method, self.flag, self.variant)
     }

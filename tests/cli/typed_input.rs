@@ -8,7 +8,7 @@ fn listed(options: &str) -> Vec<String> {
     Scratch::new().command(&format!("run --list {options}")).exits(0).stdout.lines().map(String::from).collect()
 }
 
-/// Without the control.
+/// Without the controls.
 fn series(filters: &str) -> Vec<String> {
     let cases = listed(&format!("--sizes 1 {filters}"));
     cases.iter().filter(|case| !case.starts_with("host")).map(|case| case.trim_end_matches("/1B").into()).collect()
@@ -24,7 +24,7 @@ fn sizes_are_understood_however_they_are_spelt() {
         ("1,4KiB", "1B 4KiB"),
     ] {
         let cases = listed(&format!("--job host --sizes '{typed}'"));
-        assert_eq!(cases.iter().map(|case| case.rsplit('/').next().unwrap()).join(" "), sizes);
+        assert_eq!(cases.iter().map(|case| case.rsplit('/').next().unwrap()).unique().join(" "), sizes);
     }
 }
 
@@ -40,7 +40,7 @@ fn bad_input_is_refused_with_its_cause_before_anything_is_measured() {
         ("--sizes 1920x1080", "pixel format"),
         ("--method mpa", "Did you mean `map`"),
         ("--job host --method map", "no series matches"),
-        ("--method map,copy --variant end-to-end", "no series matches `copy`"),
+        ("--method map,fill --variant end-to-end", "no series matches `fill`"),
         ("--sizes 9GiB", "limit of 8 GiB"),
         ("--rounds 1001", "1000"),
         (&format!("--sizes {}", (1000..1300).join(",")), "the limit is 20000"),

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::weeding;
 use crate::{
     case::frame::{Design, Direction, MOST_BUFFERS, Pace, Spell, SpellPlan, Stage, Way, Workload},
+    store::FEWEST_ROUNDS,
     units::Seconds,
 };
 
@@ -151,7 +152,8 @@ impl<R: Runner> Schedule<'_, R> {
                 let plan = paced(design, Pace::Every(period), most_frames, limit);
                 self.runner.run(Stage::Paced, pass as u32 + 1, plan)?;
             }
-            if self.runner.elapsed() > end {
+            // With fewer spells, no verdict could use the run.
+            if self.runner.elapsed() > end && pass + 1 >= FEWEST_ROUNDS {
                 break;
             }
         }

@@ -59,7 +59,7 @@ impl<'a> Output<'a> {
 
     pub fn start_download(&mut self, frame: usize, queue: &Queue) -> Result<()> {
         let (work, (set, pattern, checksum)) = (self.work, self.parts(frame));
-        let mut sink = Sink::with_checksum(set.memory.begin(Access::Write)?, pattern, work, checksum);
+        let mut sink = Sink::with_checksum(set.memory.begin(Access::ReadWrite)?, pattern, work, checksum);
         set.transfer.start_download(queue, &mut sink)?;
         set.fills_memory = sink.has_kept_all();
         Ok(())
@@ -75,7 +75,8 @@ impl<'a> Output<'a> {
         }
         sink.conclude();
         sink.check(false)?;
-        set.memory.end(Access::Write)
+        set.transfer.end_download(queue)?;
+        set.memory.end(Access::ReadWrite)
     }
 
     fn parts(&mut self, frame: usize) -> (&mut Set<'a>, Pattern, u32) {

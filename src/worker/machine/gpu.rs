@@ -4,8 +4,6 @@ use itertools::Itertools;
 
 use super::sysfs::Node;
 
-/// Arm's own kernel driver, under the names that vendors build it with. Its library needs it.
-const ARM_MODULES: [&str; 5] = ["mali_kbase", "bifrost_kbase", "valhall_kbase", "midgard_kbase", "mali"];
 /// Mainline modules, each with the name that `RUSTICL_ENABLE` has for Mesa's driver of it.
 const MESA_MODULES: [(&str, &str); 10] = [
     ("panfrost", "panfrost"),
@@ -27,15 +25,21 @@ fn folder(root: &Node, module: &str) -> Option<Node> {
 
 /// `bifrost_kbase g18p0-01eac0 (UK version 1.18)`.
 pub fn module(root: &Node) -> Option<String> {
-    let all = ARM_MODULES.into_iter().chain(OTHER_MODULES).chain(MESA_MODULES.map(|(module, _)| module));
-    let loaded = all.filter_map(|module| folder(root, module));
+    let others = OTHER_MODULES.into_iter().chain(MESA_MODULES.map(|(module, _)| module));
+    let loaded = arm_modules(root).chain(others.filter_map(|module| folder(root, module)));
     let mut described =
         loaded.map(|module| [Some(module.name()), module.at("version").text()].iter().flatten().join(" "));
     Some(described.join(", ")).filter(|names| !names.is_empty())
 }
 
-pub fn arm_module(root: &Node) -> Option<&'static str> {
-    ARM_MODULES.into_iter().find(|module| folder(root, module).is_some())
+/// Arm's own kernel driver, which its library needs. Vendors name it `bifrost_kbase`, `mali_kbase_mt6897_r44` and so on.
+fn arm_modules(root: &Node) -> impl Iterator<Item = Node> {
+    let is_arms = |module: &Node| module.name() == "mali" || module.name().contains("_kbase");
+    root.at("sys/module").children("").into_iter().filter(is_arms)
+}
+
+pub fn arm_module(root: &Node) -> Option<String> {
+    arm_modules(root).next().map(|module| module.name())
 }
 
 /// The first of [`MESA_MODULES`] that is loaded.

@@ -28,6 +28,8 @@ use crate::{
 
 /// A thread with less to do than this costs more to wake than it saves.
 const WORTH_A_THREAD: usize = 2 * PIECE;
+/// One thread has nearly finished a smaller copy by the time that another has woken.
+const WORTH_SHARING: usize = 8 * PIECE;
 
 type Task<'a> = &'a (dyn Fn() + Sync);
 
@@ -67,7 +69,7 @@ impl CopyThreads {
 
     /// The calling thread counts as one.
     pub fn threads_for(&self, size: usize) -> usize {
-        (size / WORTH_A_THREAD).clamp(1, self.tuning.threads)
+        if size < WORTH_SHARING { 1 } else { self.tuning.threads.min(size / WORTH_A_THREAD) }
     }
 
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
@@ -92,7 +94,7 @@ impl CopyThreads {
         lead: impl FnOnce(&Progress) -> T,
     ) -> T {
         // SAFETY: the caller vouches for both sides.
-        let copy = unsafe { SharedCopy::new(from, to, size, self.copy_function(size)) };
+        let copy = unsafe { SharedCopy::new(from, to, size, self.copy_function(size, to.len())) };
         let progress = Progress::of(&copy);
         progress.allow(allowed);
         self.run(self.threads_for(size) - 1, &|| copy.help(), move || lead(&progress))
@@ -112,9 +114,10 @@ impl CopyThreads {
         });
     }
 
-    /// A GPU does not read the cores' caches quickly, so only a CPU device gains from data that stays in them.
-    fn copy_function(&self, size: usize) -> CopyFunction {
-        if self.kind == DeviceKind::Cpu && Bytes(size as u64) < self.tuning.streaming_from {
+    /// Streaming stores are faster, unless the data can stay in the cache: for a CPU device to read, or in a ring that
+    /// is filled again and again. `room` is the length of the destination.
+    fn copy_function(&self, size: usize, room: usize) -> CopyFunction {
+        if room < size || (self.kind == DeviceKind::Cpu && Bytes(size as u64) < self.tuning.streaming_from) {
             |from, to| to.copy_from_slice(from)
         } else {
             stream::copy

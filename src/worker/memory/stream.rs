@@ -16,9 +16,14 @@ pub fn copy(from: &[u8], to: &mut [u8]) {
 
 #[cfg(target_arch = "x86_64")]
 fn copy_lines(from: &[[u8; 64]], to: &mut [Line]) {
-    use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+
+    /// The processor's own prefetching stops at the end of each page.
+    const AHEAD: usize = 2048;
 
     for (from, to) in from.iter().zip(to) {
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(from.as_ptr().wrapping_add(AHEAD).cast()) };
         let (from, to) = (from.as_ptr().cast::<__m128i>(), to.0.as_mut_ptr().cast::<__m128i>());
         for quarter in 0..4 {
             // SAFETY: every x86-64 has SSE2; both lines hold four vectors, and `to` is aligned.

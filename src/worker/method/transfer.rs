@@ -34,10 +34,16 @@ pub trait Transfer {
         queue.finish_pending()
     }
 
+    /// Comes once the host has read the sink's array. Only a method that wraps that array needs it.
+    fn end_download(&mut self, _queue: &Queue) -> Result<()> {
+        Ok(())
+    }
+
     /// The whole download, which leaves the queue idle.
     fn download(&mut self, queue: &Queue, sink: &mut Sink) -> Result<()> {
         self.start_download(queue, sink)?;
         self.finish_download(queue, sink)?;
+        self.end_download(queue)?;
         queue.finish_pending()
     }
 

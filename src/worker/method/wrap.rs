@@ -22,7 +22,7 @@ struct Wrap<'a> {
     imports: bool,
     /// Released at the next transfer, or on drop.
     latest: Option<Buffer>,
-    /// Between the start and the finish of a download.
+    /// Between the start and the end of a download.
     mapping: Option<Mapping>,
 }
 
@@ -69,8 +69,8 @@ impl Transfer for Wrap<'_> {
         Ok(())
     }
 
-    fn finish_download(&mut self, queue: &Queue, _: &mut Sink) -> Result<()> {
-        queue.finish_pending()?;
+    /// After the unmap, the array's contents are undefined.
+    fn end_download(&mut self, queue: &Queue) -> Result<()> {
         self.mapping.take().map_or(Ok(()), |mapping| queue.unmap(&self.buffer().mem, mapping))
     }
 }

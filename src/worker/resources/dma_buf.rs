@@ -83,7 +83,7 @@ impl DmaBuf {
     }
 
     fn sync(&self, access: Access, moment: u64) -> Result<()> {
-        let mut flags = moment | if access == Access::Read { SYNC_READ } else { SYNC_WRITE };
+        let mut flags = moment | access.bits(SYNC_READ, SYNC_WRITE);
         // SAFETY: the request takes one `u64`.
         let result = unsafe { ioctl(&self.file, DMA_BUF_IOCTL_SYNC, &mut flags) };
         result.map_err(|error| Error::new(ProblemKind::Failed, format!("DMA_BUF_IOCTL_SYNC failed: {error}")))

@@ -94,7 +94,7 @@ impl SharedMemory for HardwareBuffer {
     }
 
     fn visit(&mut self, access: Access, visit: impl FnOnce(&mut [u8])) -> Result<()> {
-        let usage = if access == Access::Read { USAGE_CPU_READ_OFTEN } else { USAGE_CPU_WRITE_OFTEN };
+        let usage = access.bits(USAGE_CPU_READ_OFTEN, USAGE_CPU_WRITE_OFTEN);
         let (handle, mut start) = (self.handle.as_ptr(), null_mut());
         // SAFETY: without a rectangle the whole buffer is locked, and without a fence the unlock waits until it is done.
         unsafe {

@@ -6,6 +6,17 @@ use crate::worker::{cl::Importable, error::Result, memory::Pages};
 pub enum Access {
     Read,
     Write,
+    ReadWrite,
+}
+
+impl Access {
+    pub fn bits(self, read: u64, write: u64) -> u64 {
+        match self {
+            Self::Read => read,
+            Self::Write => write,
+            Self::ReadWrite => read | write,
+        }
+    }
 }
 
 pub trait SharedMemory {

@@ -11,17 +11,22 @@
 
 #define PIECE (64 * KIB)
 
-/* A thread with less than two pieces to copy costs more to wake than it saves. */
+/* A small copy, or a thread with less than two pieces of a larger one, saves less than the waking costs. */
 static int threads_for(size_t size) {
     size_t worthwhile = size / (2 * PIECE);
-    return worthwhile < 1 ? 1 : worthwhile > THREADS ? THREADS : (int)worthwhile;
+    return size < 8 * PIECE ? 1 : worthwhile > THREADS ? THREADS : (int)worthwhile;
 }
 
 /* memcpy of whole cache lines, with stores that do not read the destination first. */
 static void stream_copy(char *to, const char *from, size_t size) {
 #if defined(__SSE2__)
-    for (size_t at = 0; at < size; at += 16) {
-        _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+    for (size_t line = 0; line < size; line += 64) {
+        /* The processor's own prefetching stops at the end of each page. */
+        _mm_prefetch(from + line + 2048, _MM_HINT_T1);
+#pragma GCC unroll 4
+        for (size_t at = 0; at < 64; at += 16) {
+            _mm_stream_si128((__m128i *)(to + line + at), _mm_loadu_si128((const __m128i *)(from + line + at)));
+        }
     }
     _mm_sfence();
 #elif defined(__aarch64__)
