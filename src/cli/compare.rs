@@ -1,6 +1,8 @@
 //! `clbandwidth compare`
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 
@@ -29,10 +31,13 @@ pub struct Options {
 }
 
 pub fn main(out: &Out, options: Options) -> Result<Exit> {
-    let open = |name: &str| -> Result<Vec<_>> {
-        out.find_all(name)?.par_iter().map(|path| Ok(Evidence::of(&Run::open(path)?))).collect()
+    let (old, new) = (out.find_all(&options.old)?, out.find_all(&options.new)?);
+    // Otherwise a gate would pass when its new run was never made.
+    ensure!(old != new || options.old == options.new, "OLD and NEW stand for the same runs");
+    let open = |paths: &[PathBuf]| -> Result<Vec<_>> {
+        paths.par_iter().map(|path| Ok(Evidence::of(&Run::open(path)?))).collect()
     };
-    let (old, new) = rayon::join(|| open(&options.old), || open(&options.new));
+    let (old, new) = rayon::join(|| open(&old), || open(&new));
     let (old, new) = (old?, new?);
     let Sides { old, new, passed_over } = Sides::choose(&old, &new)?;
     for run in passed_over {

@@ -2,7 +2,7 @@
 
 use std::{env, path::Path};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::{
@@ -20,7 +20,7 @@ use crate::{
         comparison::{self, Format},
     },
     store::{Out, Run},
-    text::{remark, say},
+    text::say,
 };
 
 #[derive(Args, Debug)]
@@ -56,6 +56,11 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
 impl Options {
     /// `binary` is the `clbandwidth` that serves as the worker unless `--worker` says otherwise.
     pub fn plan(&self, out: &Out, binary: &Path) -> Result<Plan> {
+        ensure!(
+            self.baseline.is_some()
+                || (self.judging.format() == Format::Text && self.judging.rules().accepted.0.is_empty()),
+            "--format and --accept are for a verdict, and need --baseline"
+        );
         let request = Request {
             choices: self.measuring.choices(binary)?,
             selection: self.sweep.selection(),
@@ -84,7 +89,7 @@ impl Options {
         }
         let new = Evidence::of(&run);
         let Some(baseline) = &plan.baseline else {
-            self.compare_with_previous(out, &run, &new)?;
+            self.compare_with_previous(out, &run, &new);
             return Ok(if new.findings() > 0 { Exit::Finding } else { Exit::Clean });
         };
         let rules = Rules { filter: self.sweep.filters.filter(), purpose: Purpose::Gate, ..self.judging.rules() };
@@ -93,24 +98,12 @@ impl Options {
     }
 
     /// The user has not asked for this comparison, so it does not change the exit code.
-    fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) -> Result<()> {
-        let Some((old_folder, old)) = plan::previous(out, new) else {
-            if self.judging.format() != Format::Text {
-                remark(
-                    "warning: there is no verdict to print: no earlier run compares with this one, and no --baseline was given",
-                );
-            }
-            return Ok(());
-        };
+    fn compare_with_previous(&self, out: &Out, run: &Run, new: &Evidence) {
+        let Some((old_folder, old)) = plan::previous(out, new) else { return };
         let rules = Rules { must_detect: None, purpose: Purpose::Previous, ..self.judging.rules() };
         let (old, new) = ([&old], [new]);
-        let comparison = Comparison::of(&old, &new, &rules);
-        say(match self.judging.format() {
-            Format::Text => format!("\n{}", comparison::short(&comparison)),
-            format => comparison::render(&comparison, format)?,
-        });
+        say(format!("\n{}", comparison::short(&Comparison::of(&old, &new, &rules))));
         let folders = [&old_folder, &run.folder].map(|folder| folder.to_string_lossy());
-        self.judging.say_beside(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
-        Ok(())
+        say(format!("In full: clbandwidth compare {}", shell_words::join(folders)));
     }
 }

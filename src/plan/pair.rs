@@ -40,13 +40,15 @@ impl Pair {
         let rounds = rounds.unwrap_or(DEFAULT_ROUNDS);
         let expects_two_drivers = old.choice_of_driver() != new.choice_of_driver();
         let (old_target, old) = old.describe("old", shared)?;
-        let (new_target, new) = new.describe("new", shared)?;
+        let (new_target, mut new) = new.describe("new", shared)?;
         if expects_two_drivers && old.setup.device.same_driver(&new.setup.device) {
-            remark(format!(
-                "warning: both sides load the same driver, {}. If they should not, see that no .icd file or --driver \
+            let warning = format!(
+                "both sides load the same driver, {}. If they should not, see that no .icd file or --driver \
                  names it by its whole path, or use --old-driver and --new-driver",
                 old.setup.device.driver_name()
-            ));
+            );
+            remark(format!("warning: {warning}"));
+            new.warnings.push(warning);
         }
         // A feature that only one side has must show.
         cases.retain(|&case| [&old, &new].iter().any(|side| selection.suits(case, &side.setup.device)));

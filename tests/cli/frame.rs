@@ -197,6 +197,8 @@ fn a_baseline_passes_the_same_driver_and_finds_a_slower_one() {
     assert!(
         slower.stdout.contains("<failure") && slower.stdout.contains("frame/read-write/none/read-write/none/1/p50")
     );
+    let spinning = format!("{}; burn=0.01 in=consume", taking(0.02));
+    scratch.on_test_driver(&spinning, again).exits(1).says("CPU time from");
     scratch.on_test_driver("", again).args(["--accept", "frame/svm-fine=9%"]).exits(2).says("matches nothing");
 }
 

@@ -302,3 +302,44 @@ fn history_goes_on_across_a_change_of_method_and_marks_the_break() {
     assert_eq!(fields(&device["steps"][0]["changes"], "series"), [MAP]);
     assert_eq!(fields(&device["steps"][0]["lost_features"], "name"), ["svm-fine"]);
 }
+
+#[test]
+fn an_accepted_launch_does_not_lift_the_limit_of_another_pattern() {
+    let slower = standard().delayed(20e-6, |series| !series.is_control() && series.job != Job::MapCall);
+    pair(standard(), slower).command("compare old new --accept launch=150%,upload/map=5%").exits(1).says("upload/map");
+}
+
+#[test]
+fn two_names_for_one_run_are_refused() {
+    pair(Invented::new(), Invented::new()).command("compare new latest").exits(2).says("the same runs");
+}
+
+#[test]
+fn wrong_data_in_far_more_rounds_is_a_regression() {
+    let wrong_in =
+        |rounds| (1..=rounds).fold(Invented::new(), |run, round| run.failing_in_round(round, MAP, "wrong-data,,,,,"));
+    let narrowed = "compare old new --job upload --method map";
+    pair(wrong_in(1), wrong_in(9)).command(narrowed).exits(1).says("Broken");
+    pair(wrong_in(1), wrong_in(2)).command(narrowed).exits(0);
+}
+
+#[test]
+fn cases_that_no_longer_fit_are_lost_only_if_the_device_offers_less_memory() {
+    let offering = |mib| Invented::new().with(|run| run.setup.device.largest_buffer = Bytes::mib(mib));
+    let short = |mib| offering(mib).failing("upload", Bytes::mib(16), "no-memory,,,,,");
+    pair(offering(64), short(8)).command("compare old new").exits(1).says("Lost");
+    pair(offering(64), short(64)).command("compare old new").exits(0);
+}
+
+#[test]
+fn a_series_that_is_no_longer_measured_can_be_accepted_as_lost() {
+    let out =
+        pair(Invented::new(), Invented::new().with(|run| run.cases.retain(|case| case.series.job != Job::Upload)));
+    out.command("compare old new").exits(3);
+    out.command("compare old new --accept upload=lost").exits(0);
+}
+
+#[test]
+fn a_run_without_a_baseline_has_no_verdict_to_format() {
+    Scratch::new().command("run --format junit").exits(2).says("need --baseline");
+}

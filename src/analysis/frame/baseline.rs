@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use serde::Serialize;
+use statrs::statistics::Statistics;
 
 use super::{Answer, Figures};
 use crate::{
-    analysis::verdict::{Block, Direction, Judged, Obstacle, Rules, Verdict, judge, sees_enough},
+    analysis::verdict::{self, Block, Direction, Judged, Obstacle, Percent, Rules, Verdict, judge, sees_enough},
     case::{
         Problem, Series,
         frame::{self, Controls, Design, Spell, median},
@@ -22,13 +23,18 @@ pub enum Measure {
     /// The spell's highest latency, which shows stalls that stay within the budget.
     Slowest,
     Late,
-    /// Stands in for the others where the baseline did not hold the rate, and latency was only the backlog.
+    Cpu,
+    /// Stands in for latency where the baseline did not hold the rate, and latency was only the backlog.
     TimePerFrame,
 }
 
 impl Measure {
     fn all_of(old: &Figures) -> &'static [Self] {
-        if old.holds_rate { &[Self::P50, Self::Slowest, Self::Late] } else { &[Self::TimePerFrame] }
+        if old.holds_rate {
+            &[Self::P50, Self::Slowest, Self::Late, Self::Cpu]
+        } else {
+            &[Self::TimePerFrame, Self::Cpu]
+        }
     }
 
     fn of(self, figures: &Figures, spell: &Spell) -> Option<f64> {
@@ -38,6 +44,7 @@ impl Measure {
             Self::Slowest => latencies.reduce(f64::max),
             // Half a frame gives a spell with none late a logarithm.
             Self::Late => Some((figures.late_in(spell) as f64 + 0.5) / (spell.frames().len() + 1) as f64),
+            Self::Cpu => Some(spell.frames().iter().map(|frame| frame.cpu.0).mean()).filter(|&cpu| cpu > 0.0),
             Self::TimePerFrame => spell.rate().map(f64::recip),
         }
     }
@@ -49,6 +56,11 @@ impl Measure {
             Some(Block { log: self.of(figures, spell)?.ln(), controls: controls.collect() })
         };
         figures.spells.iter().copied().filter_map(block).collect()
+    }
+
+    fn margin(self, rules: &Rules) -> Percent {
+        let least = verdict::Measure::Cpu.least_margin();
+        if self == Self::Cpu && least > rules.margin { least } else { rules.margin }
     }
 
     /// Whether it is the design's speed, which a verdict must not be blind to.
@@ -104,7 +116,8 @@ impl<'a> Comparison<'a> {
             };
             let is_comparable = obstacle.is_none() && same_methods(was.design, &old.environment, &new.environment);
             for &measure in Measure::all_of(was) {
-                let judged = judge(&measure.blocks(was, rules), &measure.blocks(is, rules), rules.margin, count);
+                let judged =
+                    judge(&measure.blocks(was, rules), &measure.blocks(is, rules), measure.margin(rules), count);
                 let judged = judged.filter(|_| is_comparable);
                 let limit = rules.accepted.limit(&id(was.design, measure));
                 let is_accepted = judged.as_ref().zip(limit).is_some_and(|(judged, limit)| judged.percent <= limit);

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::{
     Change, Coverage, Direction, Evidence, Loss, Obstacle, Percent, Purpose, Rules, Sensitivity, StatusChange, Unit,
-    launch,
+    launch, loss,
     model::{self, Curve, LEVEL, Scan},
-    status::{Meaning, Statuses},
+    status::{CaseStatus, Meaning, Statuses},
 };
-use crate::case::{Case, Series, Suite};
+use crate::case::{Case, ProblemKind, Series, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -54,7 +54,7 @@ pub struct Comparison<'a> {
     pub slower: Vec<Change>,
     pub broken: Vec<StatusChange>,
     pub lost: Vec<Loss>,
-    /// Cases that are now unsupported, though no lost feature says why.
+    /// Cases that no longer fit the device, or are now unsupported though no lost feature says why.
     pub lost_cases: Vec<StatusChange>,
     /// Faults that the old side has too. Unless the purpose is a gate, they are among the `uncompared`.
     pub faults: Vec<StatusChange>,
@@ -203,11 +203,12 @@ impl<'a> Comparison<'a> {
     fn sort_slowdowns(&mut self, mut slowdowns: Vec<Change>) {
         launch::mark_explained(&mut slowdowns, self.old);
         let is_within_limit = |change: &Change| {
-            self.rules.accepted.limit(&change.span.series.to_string()).is_some_and(|limit| change.is_within(limit))
+            self.rules.accepted.limit(&change.span.series.to_string()).map(|limit| change.is_within(limit))
         };
-        let is_launch_accepted = slowdowns.iter().filter(|it| it.span.series == Series::LAUNCH).all(is_within_limit);
+        let mut launches = slowdowns.iter().filter(|it| it.span.series == Series::LAUNCH);
+        let is_launch_accepted = launches.all(|change| is_within_limit(change) == Some(true));
         let is_accepted =
-            |change: &Change| is_within_limit(change) || (change.explained_by_launch && is_launch_accepted);
+            |change: &Change| is_within_limit(change).unwrap_or(change.explained_by_launch && is_launch_accepted);
         (self.accepted, self.slower) = slowdowns.into_iter().partition(is_accepted);
     }
 
@@ -220,9 +221,13 @@ impl<'a> Comparison<'a> {
         let mut losses = if is_same_device { Loss::all(self.old, self.new) } else { Vec::new() };
         losses.retain(|loss| of_interest.iter().any(|&series| loss.concerns(series)));
 
+        let has_less_memory = loss::has_less_memory(self.old, self.new);
         for change in changes {
             let series = change.span.series;
-            let list = match change.meaning {
+            let lacks_room = (change.old, change.new) == (CaseStatus::Ok, CaseStatus::Problem(ProblemKind::NoMemory));
+            let meaning =
+                if lacks_room && has_less_memory && !series.is_control() { Meaning::Lost } else { change.meaning };
+            let list = match meaning {
                 Meaning::Broken => &mut self.broken,
                 Meaning::StillFaulty if rules.purpose == Purpose::Gate => &mut self.faults,
                 Meaning::Fixed => &mut self.fixed,
@@ -242,7 +247,9 @@ impl<'a> Comparison<'a> {
     /// Whether the verdict should cover this case of the baseline.
     fn must_cover(&self, Case { series, size }: Case) -> bool {
         let is_given_up = self.accepted_losses.iter().any(|loss| loss.stops(series))
-            || self.accepted_lost_cases.iter().any(|it| it.span.series == series && it.span.sizes().contains(&size));
+            || self.accepted_lost_cases.iter().any(|it| it.span.series == series && it.span.sizes().contains(&size))
+            || (self.rules.accepted.allows_loss(&series.to_string())
+                && !self.new.iter().any(|run| run.has_timed(series)));
         self.rules.judges(series) && !is_given_up
     }
 }

@@ -1,5 +1,7 @@
 //! What the old driver could do and the new one cannot, by what the runs recorded of their devices.
 
+use std::iter::zip;
+
 use itertools::{Itertools, iproduct};
 use serde::Serialize;
 use strum::VariantArray;
@@ -50,6 +52,13 @@ impl Loss {
     pub(super) fn concerns(&self, series: Series) -> bool {
         self.stops(series) || (self.feature.is_none() && series.needs().any(|needed| IMPORTS.contains(&needed)))
     }
+}
+
+/// Whether the device offers clearly less memory than it did. Some drivers report a little more or less at each start.
+pub(super) fn has_less_memory(old: &[&Evidence], new: &[&Evidence]) -> bool {
+    let limits =
+        |run: &Evidence| [run.environment.setup.device.global_memory, run.environment.setup.device.largest_buffer];
+    iproduct!(old, new).flat_map(|(old, new)| zip(limits(old), limits(new))).any(|(old, new)| new < old / 10 * 9)
 }
 
 /// The names of all that this set-up could lose.

@@ -67,13 +67,15 @@ impl StatusChange {
 pub(super) struct Outcome<'a> {
     pub status: CaseStatus,
     problem: Option<&'a Problem>,
-    /// Whether it was timed in any round.
-    has_worked: bool,
+    /// The share of rounds in which it was timed.
+    worked: f64,
 }
 
 impl<'a> Outcome<'a> {
     pub fn of(runs: &[&'a Evidence], case: Case) -> Self {
-        let has_worked = runs.iter().any(|run| run.timed.contains_key(&case));
+        let timed: usize = runs.iter().filter_map(|run| run.timed.get(&case)).map(Vec::len).sum();
+        let rounds: u32 = runs.iter().map(|run| run.last_round.max(1)).sum();
+        let has_worked = timed > 0;
         let problems = runs.iter().filter_map(|run| run.summary.get(&case)?.as_ref().err());
         let problem = disqualifying_problem(problems, has_worked);
         let status = match problem {
@@ -81,7 +83,7 @@ impl<'a> Outcome<'a> {
             None if has_worked => CaseStatus::Ok,
             None => CaseStatus::NotMeasured,
         };
-        Self { status, problem, has_worked }
+        Self { status, problem, worked: timed as f64 / f64::from(rounds) }
     }
 }
 
@@ -89,11 +91,17 @@ fn meaning([old, new]: &[Outcome; 2]) -> Meaning {
     match (old.status, new.status) {
         (CaseStatus::Problem(before), CaseStatus::Problem(after)) if before.is_finding() && after.is_finding() => {
             // The gravest kind is the least.
-            let is_worse = after < before || (old.has_worked && !new.has_worked);
-            if is_worse { Meaning::Broken } else { Meaning::StillFaulty }
+            let is_graver = after < before;
+            // Only wrong data is tried again in each round, so only its rate is known.
+            let is_commoner = after == ProblemKind::WrongData && old.worked - new.worked > 0.5;
+            if is_graver || is_commoner || (old.worked > 0.0 && new.worked == 0.0) {
+                Meaning::Broken
+            } else {
+                Meaning::StillFaulty
+            }
         }
         (_, after) if after.is_finding() => Meaning::Broken,
-        (_, CaseStatus::Problem(ProblemKind::Unsupported)) if old.has_worked => Meaning::Lost,
+        (_, CaseStatus::Problem(ProblemKind::Unsupported)) if old.worked > 0.0 => Meaning::Lost,
         (before, CaseStatus::Ok) if before.is_finding() => Meaning::Fixed,
         _ => Meaning::NotCompared,
     }

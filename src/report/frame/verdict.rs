@@ -60,6 +60,7 @@ fn change(test: &Test) -> String {
         Measure::P50 => format!("p50 from {} to {}", old.p50, new.p50),
         Measure::Slowest => "the slowest frame of a spell".into(),
         Measure::Late => format!("late frames from {}/{} to {}/{}", old.late, old.frames(), new.late, new.frames()),
+        Measure::Cpu => format!("CPU time from {} to {}", old.cpu, new.cpu),
         Measure::TimePerFrame => "the time for each frame".into(),
     };
     let size = test.judged.as_ref().map_or("not judged".into(), |judged| format!("{:+.0}%", judged.percent.0));

@@ -34,7 +34,7 @@ impl Measure {
     }
 
     /// CPU time depends on how the scheduler places threads, and the slowest transfer on every interrupt.
-    fn least_margin(self) -> Percent {
+    pub fn least_margin(self) -> Percent {
         match self {
             Self::Time => Percent(0.0),
             Self::Cpu => Percent(25.0),
