@@ -1,9 +1,11 @@
 //! The order of a round's work, and how much of it each case gets.
 
+use std::hash::Hash;
+
 use itertools::Itertools;
 
 use crate::{
-    case::Case,
+    case::{Array, Case},
     protocol::Effort,
     units::{Bytes, Seconds},
 };
@@ -18,6 +20,10 @@ const PASSES: usize = 8;
 /// Up to this size, a case has a turn in every pass. It is chosen so that
 /// `ab` takes under three times as long as `run`.
 const IN_EVERY_PASS: Bytes = Bytes::kib(768);
+
+/// Above this size a worker has no room for all series' memory. Those that can share some then follow each other,
+/// which saves its page faults.
+const ALL_MEMORY_IS_KEPT: Bytes = Bytes::mib(32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
@@ -75,8 +81,19 @@ fn shuffled(cases: &[Case], random: &mut fastrand::Rng) -> Vec<Case> {
     let mut cases = cases.iter().copied().sorted_by_key(|case| case.size).collect_vec();
     let mut sizes = cases.chunk_by_mut(|a, b| a.size == b.size).collect_vec();
     random.shuffle(&mut sizes);
-    sizes.iter_mut().for_each(|size| random.shuffle(size));
+    for cases in &mut sizes {
+        random.shuffle(cases);
+        if cases[0].size > ALL_MEMORY_IS_KEPT {
+            let order = cases.iter().map(kind_of_memory).unique().collect_vec();
+            cases.sort_by_key(|case| order.iter().position(|kind| *kind == kind_of_memory(case)));
+        }
+    }
     sizes.into_iter().flatten().map(|case| *case).collect()
+}
+
+fn kind_of_memory(Case { series, .. }: &Case) -> impl Copy + Eq + Hash + use<> {
+    let options = series.variant.options();
+    (series.flag, series.method.facts().needs, options.array == Array::Pinned, options.hinted, options.fresh)
 }
 
 #[cfg(test)]
