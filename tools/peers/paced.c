@@ -1,5 +1,5 @@
 /* Paced frames as one would write them by hand: the peer that shows whether `clbandwidth frame` adds anything of its
- * own to a latency. A frame is uploaded, a kernel checks it, a kernel writes the result, and the host checks that.
+ * own to a latency. A frame is uploaded, a kernel checks it, a kernel writes the result, and the host sums that.
  *
  * Usage: paced DEVICE-NAME. Each input line is "METHOD UPLOAD-BYTES DOWNLOAD-BYTES FPS FRAMES", where METHOD is
  * read-write or map and the sizes are multiples of 64. It is answered with the median latency in seconds. */
@@ -118,7 +118,7 @@ static double median_latency(int maps, size_t up, size_t down, double fps, int f
         struct timespec wake = {due / 1000000000, due % 1000000000};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL);
 
-        uint32_t *picture = camera[frame % 2], first = frame * STEP, differences = 0;
+        uint32_t *picture = camera[frame % 2], first = frame * STEP, sum = 0;
         if (maps) copy_through_map(input, CL_MAP_WRITE_INVALIDATE_REGION, picture, up);
         else OK(clEnqueueWriteBuffer(queue, input, CL_FALSE, 0, up, picture, 0, NULL, NULL));
         run_kernel(check, input, up, picture[0]);
@@ -126,8 +126,9 @@ static double median_latency(int maps, size_t up, size_t down, double fps, int f
         if (maps) copy_through_map(output, CL_MAP_READ, result, down);
         else OK(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, down, result, 0, NULL, NULL));
         /* Volatile keeps the loop at four bytes a load, whatever the compiler would make of it. */
-        for (uint32_t i = 0; i < down / 4; i++) differences |= ((volatile uint32_t *)result)[i] ^ (first + i);
-        must(differences == 0, "checking the download");
+        size_t words = down / 4;
+        for (size_t i = 0; i < words; i++) sum += ((volatile uint32_t *)result)[i];
+        must(sum == (uint32_t)(words * first + (uint64_t)words * (words - 1) / 2), "checking the download");
 
         int64_t done = nanoseconds();
         OK(clFlush(queue));

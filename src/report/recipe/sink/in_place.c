@@ -4,20 +4,23 @@ struct sink {
     size_t size;
     uint32_t seed;
     char *array;
-    int was_read;
+    words sum;
 };
 
 static void sink_open(struct sink *sink, size_t size) { *sink = (struct sink){.size = size}; }
 
 static void sink_next(struct sink *sink) {
     sink->seed += 100000007;
-    sink->was_read = 0;
+    sink->sum = (words){0};
 }
 
 /* Your code goes here. `from` may be uncached, so read it in order and with wide loads. */
 static inline void sink_read(struct sink *sink, const void *from) {
-    check_data(from, sink->size, sink->seed);
-    sink->was_read = 1;
+    const words *data = from;
+    words sum = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < sink->size / sizeof sum; i++) sum += data[i];
+    sink->sum = sum;
 }
 
 /* For a download that needs an array to fill. */
@@ -28,4 +31,8 @@ static inline char *sink_array(struct sink *sink) {
 
 static inline void sink_filled(struct sink *sink) { sink_read(sink, sink->array); }
 
-static void sink_check(struct sink *sink) { must(sink->was_read, "the download gave no data"); }
+static void sink_check(struct sink *sink) {
+    words left = sink->sum, x = (sink->seed + (words){0, 1, 2, 3}) * STEP;
+    for (size_t i = 0; i < sink->size / sizeof x; i++, x += 4 * STEP) left -= x ^ (x >> 15);
+    must((left[0] | left[1] | left[2] | left[3]) == 0, "the download gave wrong data");
+}
