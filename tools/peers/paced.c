@@ -127,6 +127,7 @@ static double median_latency(int maps, size_t up, size_t down, double fps, int f
         else OK(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, down, result, 0, NULL, NULL));
         /* Volatile keeps the loop at four bytes a load, whatever the compiler would make of it. */
         size_t words = down / 4;
+#pragma GCC unroll 8
         for (size_t i = 0; i < words; i++) sum += ((volatile uint32_t *)result)[i];
         must(sum == (uint32_t)(words * first + (uint64_t)words * (words - 1) / 2), "checking the download");
 
