@@ -14,9 +14,10 @@ use clbandwidth::{
 };
 use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
 
-use crate::{arguments::Arguments, transfers::Transfers};
-
-pub const SAMPLES: u32 = 10;
+use crate::{
+    arguments::Arguments,
+    transfers::{SAMPLES, Transfers},
+};
 
 /// Criterion's defaults would take three hours over a thousand cases.
 pub fn criterion(arguments: &Arguments) -> Criterion {

@@ -10,7 +10,7 @@ use clbandwidth::{
     units::Seconds,
 };
 
-use crate::pass::SAMPLES;
+pub const SAMPLES: u32 = 10;
 
 /// Keeps each request well within the time-out.
 const LONGEST_REQUEST: Duration = Duration::from_millis(500);

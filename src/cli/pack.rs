@@ -21,7 +21,7 @@ use crate::{
     },
     plan::{Choices, Plan, Request},
     protocol, report,
-    store::{Anonymiser, Out, Run, pack},
+    store::{Anonymiser, Out, Run, is_pack, pack},
     text::{remark, say},
     units::Bytes,
 };
@@ -56,11 +56,7 @@ pub fn main(out: &Out, options: Options) -> Result<Exit> {
         return Ok(Exit::Clean);
     }
     if let Some(path) = &options.output {
-        ensure!(
-            !path.exists() || pack::is_pack(path),
-            "{} exists, and is no pack: choose another name",
-            path.display()
-        );
+        ensure!(!path.exists() || is_pack(path), "{} exists, and is no pack: choose another name", path.display());
     }
     let target = choices.target(stored.as_ref().map(|run| &run.environment))?;
     if let Some(run) = &stored {

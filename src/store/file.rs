@@ -9,14 +9,14 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::pack;
+use super::archive;
 use crate::units::Bytes;
 
 /// The file's text: UTF-8, or what its byte-order mark says. In the path, a packed run may stand for a folder.
 pub fn read(path: &Path, limit: Bytes) -> Result<String> {
-    let bytes = match pack::holding(path) {
+    let bytes = match archive::holding(path) {
         Some(pack) => {
-            let bytes = pack::member(pack, path.file_name())?.context("the pack has no such file")?;
+            let bytes = archive::member(pack, path.file_name())?.context("the pack has no such file")?;
             check_size(Bytes(bytes.len() as u64), limit)?;
             bytes
         }
@@ -36,8 +36,8 @@ pub fn read(path: &Path, limit: Bytes) -> Result<String> {
 
 /// For the paths that [`read`] takes. A pack that cannot be opened counts, so that `read` gets to say why.
 pub fn exists(path: &Path) -> bool {
-    match pack::holding(path) {
-        Some(pack) => !matches!(pack::member(pack, path.file_name()), Ok(None)),
+    match archive::holding(path) {
+        Some(pack) => !matches!(archive::member(pack, path.file_name()), Ok(None)),
         None => path.exists(),
     }
 }

@@ -1,6 +1,7 @@
 //! A run on disk.
 
 mod anonymous;
+mod archive;
 mod concurrent_runs;
 mod environment;
 pub mod file;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use anonymous::Anonymiser;
 use anyhow::{Result, ensure};
+pub use archive::is_pack;
 pub use environment::{Environment, FORMAT_VERSION};
 pub use folders::{Out, or_pass_over};
 pub use frame::{FrameRun, FrameWriter};
@@ -52,14 +54,14 @@ impl Run {
 
     /// Nothing can be written into such a run.
     pub fn is_packed(&self) -> bool {
-        pack::is_pack(&self.folder)
+        is_pack(&self.folder)
     }
 }
 
 /// A run's folder and the file with its figures, from either of them. In a folder, the file is called `name`.
 fn folder_and_file<'a>(path: &'a Path, name: &str) -> (&'a Path, PathBuf) {
     match path.parent() {
-        Some(parent) if path.is_file() && !pack::is_pack(path) => {
+        Some(parent) if path.is_file() && !is_pack(path) => {
             (if parent == Path::new("") { Path::new(".") } else { parent }, path.to_owned())
         }
         _ => (path, path.join(name)),

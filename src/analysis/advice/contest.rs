@@ -28,7 +28,7 @@ pub struct Contest<'a> {
     /// The ways that are left out, because an ordinary loop over their memory is slow.
     pub slow_loops: Vec<SlowLoop>,
     pub(super) summary: &'a Summary,
-    choices: OnceCell<Vec<Choice>>,
+    pub(super) choices: OnceCell<Vec<Choice>>,
 }
 
 impl<'a> Contest<'a> {
@@ -75,17 +75,6 @@ impl<'a> Contest<'a> {
 
     pub fn speedup(&self, case: Case) -> Option<f64> {
         Some(Ratio::of([(self.figure(self.working_baseline()?.at(case.size))?, self.figure(case)?)])?.estimate)
-    }
-
-    /// What to use, by rising size.
-    pub fn choices(&self) -> &[Choice] {
-        self.choices.get_or_init(|| self.choose())
-    }
-
-    /// Below and above the measured sizes, the choice at the nearer end.
-    pub fn choice_at(&self, size: Bytes) -> &Choice {
-        let choices = self.choices();
-        &choices[choices.partition_point(|choice| choice.from <= size).saturating_sub(1)]
     }
 
     /// Each rival in turn, simplest first, takes the sizes at which it is shown to beat the best so far.

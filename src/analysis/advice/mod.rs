@@ -1,6 +1,7 @@
 //! What to write in a program, judged from one run (docs/advice.md).
 
 mod choice;
+mod choosing;
 mod contest;
 mod costs;
 mod duel;

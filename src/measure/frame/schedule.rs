@@ -18,6 +18,8 @@ const FLAT_OUT_SPELL: f64 = 1.0 / 600.0;
 /// Slow frames and hangs cut the paced stage short here, once it has had half of its share.
 const PACED_ENDS: f64 = 1.15;
 const ALL_ENDS: f64 = 1.25;
+/// For a paced stage that would otherwise have too few spells for a verdict.
+const OVERTIME: Seconds = Seconds(5.0);
 
 /// In each finalist's share of the paced stage, where the rate allows. The 99th percentile then has three beyond it.
 const FRAMES_WANTED: usize = 300;
@@ -152,8 +154,8 @@ impl<R: Runner> Schedule<'_, R> {
                 let plan = paced(design, Pace::Every(period), most_frames, limit);
                 self.runner.run(Stage::Paced, pass as u32 + 1, plan)?;
             }
-            // With fewer spells, no verdict could use the run.
-            if self.runner.elapsed() > end && pass + 1 >= FEWEST_ROUNDS {
+            let overtime = if pass + 1 < FEWEST_ROUNDS { OVERTIME } else { Seconds(0.0) };
+            if self.runner.elapsed() > end + overtime {
                 break;
             }
         }

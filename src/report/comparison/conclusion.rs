@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{lines, wording};
+use super::{circumstances, lines};
 use crate::{
     analysis::verdict::{Change, Comparison, Direction, Doubt, Measure, StatusChange, Unit},
     report::words::count,
@@ -96,7 +96,7 @@ fn sensitivity(comparison: &Comparison) -> Option<String> {
 /// What else than the driver may be behind the figures.
 fn causes(comparison: &Comparison) -> impl Iterator<Item = String> {
     let has_changed = !comparison.slower.is_empty() || !comparison.faster.is_empty();
-    let of_machine = wording::machine_differences(comparison);
+    let of_machine = circumstances::machine_differences(comparison);
     let host_got =
         |direction| comparison.unit != Unit::Pair && comparison.host.iter().any(|change| change.direction == direction);
     let sentences = [
@@ -104,7 +104,7 @@ fn causes(comparison: &Comparison) -> impl Iterator<Item = String> {
             "The host itself got slower, so some slowing was put down to the machine; --whole-system counts it.".into()
         }),
         host_got(Direction::Faster).then(|| "The host itself got faster, which can hide a slowdown.".into()),
-        (has_changed && !wording::warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
+        (has_changed && !circumstances::warnings(comparison).is_empty()).then(|| "Mind the runs' warnings.".into()),
         (has_changed && !of_machine.is_empty())
             .then(|| format!("The cause need not be the driver: {}.", of_machine.join("; "))),
     ];

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{conclusion::conclusion, wording};
+use super::{circumstances, conclusion::conclusion};
 use crate::analysis::verdict::{Comparison, Evidence};
 
 pub fn value(comparison: &Comparison) -> Value {
@@ -12,8 +12,8 @@ pub fn value(comparison: &Comparison) -> Value {
         "conclusion": conclusion(comparison),
         "old": comparison.old.iter().map(|it| run(it)).collect_vec(),
         "new": comparison.new.iter().map(|it| run(it)).collect_vec(),
-        "differences": wording::differences(comparison),
-        "warnings": wording::warnings(comparison),
+        "differences": circumstances::differences(comparison),
+        "warnings": circumstances::warnings(comparison),
         "unit": comparison.unit,
         "margin_percent": comparison.rules.margin,
         // Version 0.1.0 had a wider margin for some series, and scripts may read this.

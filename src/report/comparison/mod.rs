@@ -1,6 +1,7 @@
 //! A comparison for people and for machines.
 
 mod charts;
+mod circumstances;
 mod conclusion;
 mod json;
 mod junit;

@@ -12,7 +12,7 @@ mod raw;
 mod svm;
 
 pub use buffer_commands::Mapping;
-pub use error::{Call, DriverError};
+pub use error::Call;
 pub use image::{Image, ImageMapping, Shape};
 pub use import::Importable;
 pub use kernel::{Argument, Kernel, Program};

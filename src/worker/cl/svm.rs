@@ -8,8 +8,8 @@ use std::{
 use cl3::ext::{cl_map_flags, cl_mem_flags};
 use opencl3::{context::Context, error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE};
 
-use super::{DriverError, Queue, Wait, call};
-use crate::worker::error::Result;
+use super::{Queue, Wait, call};
+use crate::worker::error::{DriverError, Result};
 
 /// Freed on drop, when no command may use it any more.
 pub struct Svm {

@@ -9,7 +9,8 @@ use statrs::statistics::Statistics;
 
 use super::{
     FEWEST_RUNS,
-    table::{Cells, Design, Sample, Table},
+    sample::Sample,
+    table::{Cells, Design, Table},
 };
 use crate::{
     analysis::verdict::{Evidence, FEWEST_ROUNDS, Measure, Rules},

@@ -10,6 +10,7 @@
 mod curve;
 mod estimate;
 mod range;
+mod sample;
 mod scan;
 mod shift;
 mod single;

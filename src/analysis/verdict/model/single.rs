@@ -4,8 +4,9 @@ use glam::{BVec3, DVec4};
 
 use super::{
     estimate::Estimate,
+    sample::Sample,
     scan::{INTERVAL_TAIL, LEVEL, MISSED},
-    table::{Design, Sample, Table},
+    table::{Design, Table},
 };
 use crate::analysis::{
     summary::FEWEST_ROUNDS,

@@ -3,7 +3,7 @@
 use derive_more::{Add, Sub};
 use glam::{DMat4, DVec4};
 
-use super::{shift::LEAST_VARIANCE, table::Sample};
+use super::{sample::Sample, shift::LEAST_VARIANCE};
 
 /// Before any data, a slope on a control is taken to be zero give or take 0.3, and that on the typical series give or
 /// take 1. This keeps the fit defined where controls are missing or move together.

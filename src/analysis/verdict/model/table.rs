@@ -2,20 +2,11 @@
 
 use std::ops::Range;
 
-use derive_more::{Add, Div, Sub, Sum};
-use glam::{BVec3, DVec4};
+use glam::BVec3;
 use itertools::Itertools;
 
-use super::{shift::Shift, slopes::Moments};
+use super::{sample::Sample, shift::Shift, slopes::Moments};
 use crate::analysis::summary::FEWEST_ROUNDS;
-
-/// A logarithm, and those that were measured with it.
-#[derive(Clone, Copy, Debug, Default, Add, Sub, Div, Sum)]
-pub struct Sample {
-    pub log: f64,
-    /// Three controls, and last the typical series. One that is missing is constant.
-    pub machine: DVec4,
-}
 
 /// By run, round and size. A run that was cut short leaves gaps.
 pub type Cells = Vec<Vec<Vec<Option<Sample>>>>;

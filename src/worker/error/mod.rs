@@ -1,6 +1,9 @@
 //! Why the worker could not do something.
 
-use super::cl::DriverError;
+mod driver;
+
+pub use driver::DriverError;
+
 use crate::case::{Problem, ProblemKind};
 
 pub type Result<T> = std::result::Result<T, Error>;
