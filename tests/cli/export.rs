@@ -24,7 +24,7 @@ fn keys(object: &Value) -> Vec<&str> {
 #[test]
 fn bencher_gets_each_case_as_a_latency_in_nanoseconds_with_its_interval() {
     let document = export(Invented::new(), "bencher");
-    assert_eq!(keys(&document).len(), 116);
+    assert_eq!(keys(&document).len(), 142);
     let latency = &document[format!("{MAP}/1MiB")]["latency"];
     let [low, value, high] = ["lower_value", "value", "upper_value"].map(|key| latency[key].as_f64().unwrap());
     assert!(low < value && value < high && (value / NANOSECONDS - 1.0).abs() < 0.04, "{latency}");
@@ -38,7 +38,7 @@ fn github_action_benchmark_gets_a_list_in_which_smaller_is_better() {
     let document = export(Invented::new(), "github-action-benchmark");
     let entries = document.as_array().unwrap();
     let entry = entries.iter().find(|entry| entry["name"] == format!("{MAP}/1MiB")).unwrap();
-    assert_eq!((entries.len(), keys(entry)), (116, vec!["extra", "name", "range", "unit", "value"]));
+    assert_eq!((entries.len(), keys(entry)), (142, vec!["extra", "name", "range", "unit", "value"]));
     assert!(entry["unit"] == "ns" && entry["range"].as_str().unwrap().starts_with("± "));
     assert!((entry["value"].as_f64().unwrap() / NANOSECONDS - 1.0).abs() < 0.04);
 }

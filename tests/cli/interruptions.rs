@@ -10,9 +10,9 @@ const STALL: &str = "log=stalled in=clEnqueueWriteBuffer min=8192; hang in=clEnq
 
 /// A run that has finished five rounds, and now waits in the driver.
 fn stalled_run(out: &Scratch) -> Background {
-    // Each round has a new worker, and five rounds are 20 rows.
+    // Each round has a new worker, and five rounds are 40 rows with the controls.
     let script =
-        format!("[ $(cat results/*/rounds.csv | wc -l) -gt 20 ] && export TEST_DRIVER='{STALL}'; exec \"$0\" \"$@\"");
+        format!("[ $(cat results/*/rounds.csv | wc -l) -gt 40 ] && export TEST_DRIVER='{STALL}'; exec \"$0\" \"$@\"");
     let worker = shell_words::join(["sh", "-c", &script, BINARY]);
     let run = Background::start(out.on_test_driver("", RUN).args(["--worker", &worker]));
     eventually("the driver stalls", || out.path().join("stalled").exists());
@@ -46,7 +46,7 @@ fn after_a_signal_the_run_can_be_reported_compared_and_finished() {
         out.expect_no_orphans();
 
         assert_eq!(out.environment()["finished"], false);
-        assert!(out.rows().len() >= 20 && out.rows().iter().all(|row| row.status == "ok"));
+        assert!(out.rows().len() >= 40 && out.rows().iter().all(|row| row.status == "ok"));
         out.command("report").exits(0).says("incomplete");
         assert!(out.summary().iter().all(|row| row.seconds.is_some() && row.note.contains("incomplete")));
         out.command("compare").args([out.run(), out.run()]).exits(0).says("incomplete");

@@ -39,8 +39,10 @@ pub fn closing(run: &Run) -> String {
         let mut notes = advice.zero_copy_note().into_iter().collect_vec();
         notes.extend(notes::on_reservations(reservations, "", &run.environment));
         notes.extend(advice.unmeasured.clone());
+        let rest = if answers.len() < advice.answers.len() { "Work in place" } else { "More" };
+        let rest = format!("{rest}, and your size in ms:");
         let more = [
-            ("More, and your size in ms:", "clbandwidth advise --upload 1080p:nv12 --download 640x640x3:f32"),
+            (rest.as_str(), "clbandwidth advise --upload 1080p:nv12 --download 640x640x3:f32"),
             ("At your frame rate:", "clbandwidth frame --upload 1080p:nv12 --download 640x640x3:f32 --fps 30"),
         ];
         notes.extend(more.map(|(text, command)| Note::new(text, Some(command.into()))));

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     analysis::verdict::{CaseStatus, Change, FEWEST_ROUNDS, Loss, Measure, Obstacle, Span, StatusChange},
+    case::Job,
     report::words::size_range,
 };
 
@@ -34,9 +35,11 @@ pub fn change(change: &Change) -> String {
     if notes.is_empty() { line } else { format!("{line} ({notes})") }
 }
 
-/// Those that the launch explains share one line.
+/// Those that the launch explains share one line, if the launch is among the changes.
 pub fn changes(changes: &[Change]) -> Vec<String> {
-    let (explained, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.explained_by_launch);
+    let has_launch = changes.iter().any(|change| change.span.series.job == Job::Launch);
+    let (explained, others): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|change| has_launch && change.explained_by_launch);
     let together = explained.iter().map(|change| change.span.to_bytes).max().map(|largest| {
         let series = explained.iter().map(|change| change.span.series).unique().count();
         format!("the slower kernel launch also explains the small sizes of {series} series, up to {largest}")
