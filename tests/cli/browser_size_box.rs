@@ -41,7 +41,7 @@ fn the_box_gives_the_calls_time_saving_and_code_of_advise() {
     let mut browser = page_with(&out, run);
     let mut all_calls = Vec::new();
 
-    for (upload, download) in [("1080p:nv12", "640x640x3:f32"), ("8.3MB", "100"), ("200k", ""), ("", "1GiB")] {
+    for (upload, download) in [("1080p:nv12", "640x640x3:f32"), ("8.3MB", "100"), ("100k", ""), ("", "1GiB")] {
         browser.fill(UPLOAD, upload);
         browser.fill(DOWNLOAD, download);
         let sizes = [("--upload", upload), ("--download", download)].into_iter().filter(|(_, size)| !size.is_empty());
