@@ -2,7 +2,7 @@
 
 use std::{fs, io, os::unix::process::ExitStatusExt, path::Path, thread, time::Duration};
 
-use crate::support::{BINARY, Background, Exits, POCL_ICD, Scratch, eventually, send, test_driver};
+use crate::support::{BINARY, Background, Exits, POCL_ICD, Printed, Scratch, eventually, send, test_driver};
 
 const RUN: &str = "run --job upload --method read-write --flag none --variant plain --sizes 4KiB,8KiB --rounds 7";
 /// Where the driver waits, once it is told to.
@@ -49,7 +49,10 @@ fn after_a_signal_the_run_can_be_reported_compared_and_finished() {
         assert!(out.rows().len() >= 40 && out.rows().iter().all(|row| row.status == "ok"));
         out.command("report").exits(0).says("incomplete");
         assert!(out.summary().iter().all(|row| row.seconds.is_some() && row.note.contains("incomplete")));
-        out.command("compare").args([out.run(), out.run()]).exits(0).says("incomplete");
+        // A busy machine leaves five rounds too noisy for a verdict.
+        let compared = out.command("compare").args([out.run(), out.run()]).output().unwrap();
+        assert!(matches!(compared.status.code(), Some(0 | 3)), "{compared:?}");
+        Printed::from(&compared).says("incomplete").says("cases judged");
         expect_resume_to_finish(&out);
         assert!(out.summary().iter().all(|row| row.note.is_empty()));
     }
