@@ -63,8 +63,9 @@ fn sample(criterion: &mut Criterion, session: &mut Session, case: Case, argument
         Ok(transfers) => transfers,
         Err(problem) => return Ok(Err(problem)),
     };
-    // Criterion warns unless there is time for more than one iteration in each sample.
-    let enough = (transfers.one_request * 2).max(Duration::from_micros(500)) * SAMPLES;
+    // Criterion warns unless there is time for more than one iteration in each sample. On a busy machine, a
+    // request of microseconds can take a millisecond while it warms up.
+    let enough = (transfers.one_request * 2).max(Duration::from_micros(1500)) * SAMPLES;
 
     // Criterion has no way to fail a benchmark, so a failure unwinds out of it and leaves no figure.
     let mut failure = None;
