@@ -34,12 +34,13 @@ fn failures(out: &Scratch) -> Vec<String> {
 
 #[test]
 fn running_out_of_resources_once_in_a_transfer_is_a_finding() {
-    // Only the second case finds idle memory, and the first write to a buffer may be where the driver allocates.
+    // Later cases find much idle memory, and the first write to a buffer may be where the driver allocates.
+    let run = "run --job upload,download --method read-write --flag alloc-host-ptr,use-host-ptr --variant plain \
+               --sizes 64MiB --rounds 1 --seed 1";
     for flag in ["alloc-host-ptr", "use-host-ptr"] {
         for nth in [1, 2] {
             let out = Scratch::new();
-            let run = TWO_UPLOADS.replace("none,alloc-host-ptr", "alloc-host-ptr,use-host-ptr --seed 1");
-            out.on_test_driver(&format!("error=-5 in=clEnqueueWriteBuffer+{flag} nth={nth}"), &run).exits(1);
+            out.on_test_driver(&format!("error=-5 in=clEnqueueWriteBuffer+{flag} nth={nth}"), run).exits(1);
             let [note] = failures(&out).try_into().unwrap();
             assert!(note.contains("clEnqueueWriteBuffer returned CL_OUT_OF_RESOURCES"), "{note}");
         }
